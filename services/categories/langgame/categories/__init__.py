@@ -1,0 +1,1 @@
+"""The categories service: which words behave alike?"""

@@ -1,0 +1,1 @@
+"""The game service: rules, tasks, studies and access."""

@@ -1,0 +1,1 @@
+"""The parser service: what do these words literally mean?"""

@@ -1,0 +1,1 @@
+"""The pragmatics service: what did this speaker mean?"""

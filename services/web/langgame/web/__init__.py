@@ -1,0 +1,1 @@
+"""The web service: a gateway between browsers and the game service."""

@@ -1,0 +1,32 @@
+"""The `langgame` command. Its modules import their work only when called, which keeps `--help` quick."""
+
+import os
+import sys
+
+import typer
+
+from langgame.cli import categories
+from langgame.cli.terminal import tell
+from langgame.errors import LanggameError
+
+app = typer.Typer(
+    help="A computer that learns your language from nothing. Start with: langgame serve",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(categories.app, name="categories")
+
+
+def main() -> None:
+    # The matrices are small: BLAS threads only fight the services for cores, and make sums depend on their number.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="langgame")
+    except LanggameError as error:
+        tell(f"langgame: {error}")
+        sys.exit(1)
+    except OSError as error:
+        tell(f"langgame: {error.filename}: {error.strerror}" if error.filename else f"langgame: {error}")
+        sys.exit(1)

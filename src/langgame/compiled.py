@@ -1,0 +1,20 @@
+"""The one way in which inner loops are compiled, and the array types that they take."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def compiled(function: F) -> F:
+    """Compile on first use and cache on disk. No fastmath: lists must come out the same on every run."""
+    return cast(F, numba.njit(cache=True, error_model="numpy")(function))

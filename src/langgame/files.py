@@ -1,0 +1,48 @@
+"""Reading users' text files, and writing files whole or not at all."""
+
+import gzip
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from langgame.errors import InputError
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[IO[str]]:
+    """Open UTF-8 text, with any line ends and with or without a byte-order mark; `.gz` is unpacked."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            yield file
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: damaged gzip file: {error}") from None
+
+
+@contextmanager
+def replacing(path: Path, *, binary: bool = False, private: bool = False) -> Iterator[IO[Any]]:
+    """Write beside `path` and move into place at the end, so that a failure leaves the old file whole."""
+    mode, encoding, newline = ("wb", None, None) if binary else ("w", "utf-8", "")
+    if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout
+        with path.open(mode, encoding=encoding, newline=newline) as file:
+            yield file
+        return
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600 if private else 0o666)
+    except OSError as error:
+        raise InputError(f"{path}: can't be written: {error.strerror}") from None
+    try:
+        with os.fdopen(descriptor, mode, encoding=encoding, newline=newline) as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""What the two halves of every learner agree on."""

@@ -1,0 +1,1 @@
+"""The event log and the counts, in SQLite or Redis."""

@@ -1,0 +1,1 @@
+"""What the gRPC servers and their callers share."""

@@ -1,0 +1,1 @@
+"""Worlds: what can be done, and what comes of it."""
