@@ -46,3 +46,8 @@ def replacing(path: Path, *, binary: bool = False, private: bool = False) -> Ite
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def stem(path: Path) -> str:
+    """A file's name without its endings: `p01` for `p01.lisp.gz`."""
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem

@@ -1,0 +1,52 @@
+"""An action is a tree of symbols."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+_BARE = re.compile(r"[\w.+-]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Tree:
+    """A symbol and its arguments. Two trees are equal when their texts are; a label is only a hint.
+
+    >>> Tree("remove", (Tree("with", (Tree("red"),)),)).text
+    'remove(with(red))'
+    """
+
+    symbol: str = field(compare=False)
+    children: tuple["Tree", ...] = field(default=(), compare=False)
+    label: str = field(default="", compare=False)
+    text: str = field(init=False)
+    size: int = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        text = self.symbol if _BARE.fullmatch(self.symbol) else json.dumps(self.symbol, ensure_ascii=False)
+        if self.children:
+            text += f"({', '.join([child.text for child in self.children])})"
+        object.__setattr__(self, "text", text)
+        object.__setattr__(self, "size", 1 + sum([child.size for child in self.children]))
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def nodes(self) -> Iterator["Tree"]:
+        """Every subtree, children before their parent."""
+        for child in self.children:
+            yield from child.nodes()
+        yield self
+
+
+def intent(name: str, slots: Mapping[str, str], labels: Mapping[str, str] | None = None) -> Tree:
+    """An intent with slots, as a tree. `labels` maps any of its symbols to words for it.
+
+    >>> intent("TurnOn", {"name": "Desk Lamp", "area": "study"})
+    TurnOn(area(study), name("Desk Lamp"))
+    """
+
+    def node(symbol: str, *children: Tree) -> Tree:
+        return Tree(symbol, children, labels.get(symbol, "") if labels else "")
+
+    return node(name, *[node(slot, node(slots[slot])) for slot in sorted(slots)])
