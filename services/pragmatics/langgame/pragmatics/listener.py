@@ -1,0 +1,80 @@
+"""The paper's two listeners. Their signals are log p(z | x) and p(z | x)."""
+
+import numpy as np
+
+from langgame.compiled import Floats, Ints, compiled
+from langgame.learning.halves import Ranking, Reading, Setup
+from langgame.learning.posterior import posterior
+from langgame.pragmatics.order import order
+
+
+class LiteralListener:
+    """Ranks by Equation 1 alone, and keeps nothing."""
+
+    def __init__(self, setup: Setup) -> None:
+        pass
+
+    def rank(self, reading: Reading) -> Ranking:
+        return Ranking(*_literal(*reading))
+
+    def learn(self, reading: Reading, chosen: int) -> None:
+        pass
+
+    def dump(self) -> bytes:
+        return b""
+
+    def load(self, data: bytes) -> None:
+        pass
+
+
+class PragmaticListener:
+    """Algorithm 1. `counts[z]` is C(z) and Q(z) − ε, by stable action id."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._alpha, self._beta, self._epsilon = (setup.parameters[p] for p in ("alpha", "beta", "epsilon"))
+        self.counts = np.zeros((0, 2))
+
+    def rank(self, reading: Reading) -> Ranking:
+        return Ranking(*_pragmatic(*reading, self.counts, self._alpha, self._beta, self._epsilon))
+
+    def learn(self, reading: Reading, chosen: int) -> None:
+        if missing := _count(*reading, chosen, self.counts, self._beta):
+            self.counts = np.concatenate((self.counts, np.zeros((missing, 2))))
+            _count(*reading, chosen, self.counts, self._beta)
+
+    def dump(self) -> bytes:
+        return self.counts.astype("<f8").tobytes()
+
+    def load(self, data: bytes) -> None:
+        self.counts = np.frombuffer(data, "<f8").reshape(-1, 2).copy()
+
+
+@compiled
+def _literal(actions: Ints, outcomes: Ints, p: Floats) -> tuple[Ints, Ints, Floats, Floats]:
+    return order(actions, outcomes, p[:, 0].copy(), p[:, 1].copy(), False)
+
+
+@compiled
+def _pragmatic(
+    actions: Ints, outcomes: Ints, p: Floats, counts: Floats, alpha: float, beta: float, epsilon: float
+) -> tuple[Ints, Ints, Floats, Floats]:
+    """L(z | x) ∝ P(z) / Q(z) · p(z | x)^β, where P(z) ∝ C(z) + α."""
+    scores, masses, best = np.empty(len(actions)), np.empty(len(actions)), p[:, 0].max()
+    for row, z in enumerate(actions):
+        c, q = (counts[z, 0], counts[z, 1]) if z < len(counts) else (0.0, 0.0)
+        scores[row] = np.log((c + alpha) / (q + epsilon)) + beta * (p[row, 0] - best)
+        masses[row] = np.exp(scores[row])
+    return order(actions, outcomes, scores, masses, False)
+
+
+@compiled
+def _count(actions: Ints, outcomes: Ints, p: Floats, chosen: int, counts: Floats, beta: float) -> int:
+    """C(z) += p(z | x, ⟦z⟧ = y) and Q(z) += p(z | x)^β. If `counts` is too short, only says by how much."""
+    missing = int(actions.max()) + 1 - len(counts)
+    if missing > 0:
+        return missing
+    q = posterior(p, outcomes, chosen)
+    for row, z in enumerate(actions):
+        counts[z, 0] += q[row]
+        counts[z, 1] += np.exp(beta * p[row, 0])
+    return 0

@@ -1,0 +1,46 @@
+"""From scored actions to the list of outcomes."""
+
+import numpy as np
+
+from langgame.compiled import Floats, Ints, compiled
+
+
+@compiled
+def order(
+    actions: Ints, outcomes: Ints, scores: Floats, masses: Floats, summed: bool
+) -> tuple[Ints, Ints, Floats, Floats]:
+    """The fields of a Ranking, given each action's log score and a mass in proportion to exp(score).
+
+    An outcome scores as its best action does or, if `summed`, as all of them together. Scores are compared at
+    9 decimals, and a tie goes to the earlier row.
+    """
+    count = outcomes.max() + 1
+    best = np.full(count, -1, np.int32)
+    keys, mass = np.empty(count), np.zeros(count)
+    for z in range(len(outcomes)):
+        y, key = outcomes[z], np.rint(scores[z] * 1e9)
+        mass[y] += masses[z]
+        if best[y] < 0 or key > keys[y]:
+            best[y], keys[y] = z, key
+
+    rows, costs = np.empty(count, np.int32), np.empty(count)
+    count = 0
+    for z in range(len(outcomes)):
+        y = outcomes[z]
+        if best[y] == z:
+            if summed and masses[z] > 0:
+                keys[y] = np.rint((scores[z] + np.log(mass[y] / masses[z])) * 1e9)
+            rows[count], costs[count] = z, -keys[y]
+            count += 1
+
+    ranked, by = np.empty(count, np.int32), np.empty(count, np.int32)
+    score, probability, total = np.empty(count), np.empty(count), mass.sum()
+    for rank, at in enumerate(np.argsort(costs[:count], kind="mergesort")):
+        y = outcomes[rows[at]]
+        ranked[rank], by[rank], score[rank], probability[rank] = (
+            y,
+            actions[rows[at]],
+            keys[y] / 1e9,
+            mass[y] / total,
+        )
+    return ranked, by, score, probability

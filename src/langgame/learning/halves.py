@@ -1,0 +1,70 @@
+"""A learner's two halves: plain classes with no I/O, which the services wrap and replay calls directly.
+
+Only `learn` may change what a half computes. A half is snapshotted with `copy.deepcopy`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from langgame.compiled import Floats, Ints
+from langgame.learning.weights import Weights
+from langgame.worlds.world import Scene
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What both halves are made from."""
+
+    learner: str
+    parameters: Mapping[str, float]
+    weights: Weights | None = None
+
+
+class Reading(NamedTuple):
+    """What the literal half makes of an utterance: a row for each action on offer, in the order of ties."""
+
+    actions: Ints  # stable ids
+    outcomes: Ints
+    signals: Floats  # rows × signals, C-contiguous
+
+
+class Ranking(NamedTuple):
+    """The list that the player sees: an entry for each outcome, best first."""
+
+    outcomes: Ints
+    actions: Ints  # the stable id of the outcome's best action
+    scores: Floats  # the log scores that gave the order
+    probabilities: Floats
+
+
+@dataclass(frozen=True)
+class Meaning:
+    word: str
+    concept: str
+    strength: float  # from 0 to 1
+    uses: int
+
+
+class Literal(Protocol):
+    def parse(self, utterance: str, scene: Scene) -> Reading: ...
+
+    def learn(self, utterance: str, scene: Scene, chosen: int) -> Reading | None:
+        """Learn that outcome `chosen` was meant, and return what the ranking half learns from, if anything.
+
+        It must not fail on a turn that `parse` accepts, and must not need `parse` to have been called.
+        """
+
+    def meanings(self) -> list[Meaning]:
+        """Each word's likely meaning, the most used word first."""
+
+
+class Ranker(Protocol):
+    def rank(self, reading: Reading) -> Ranking: ...
+
+    def learn(self, reading: Reading, chosen: int) -> None: ...
+
+    def dump(self) -> bytes:
+        """All that has been learned, for the counts store."""
+
+    def load(self, data: bytes) -> None: ...
