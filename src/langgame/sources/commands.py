@@ -1,0 +1,49 @@
+"""Commands files: a line `{"utterance": …, "action": {"intent": …, slot: value, …}}` for each turn."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from langgame.errors import InputError
+from langgame.files import stem
+from langgame.learning.turn import Turn, check_utterance
+from langgame.log.jsonl import objects
+from langgame.sources.record import Record
+from langgame.worlds.custom import Action, Change, Custom, check_tree
+from langgame.worlds.tree import Tree, intent
+
+
+def read_commands(path: Path, labels: bool = False) -> Record:
+    """Every turn offers all the file's distinct actions. With `labels`, each symbol is its own label."""
+    pairs = []
+    for line, fields in objects(path):
+        try:
+            pairs.append(_pair({key.lower(): value for key, value in fields.items()}, labels))
+        except InputError as error:
+            raise InputError(f"{path}:{line}: {error}") from None
+    trees = dict.fromkeys(tree for _, tree in pairs)
+    world = Custom().changed(Change(tuple(Action(tree, tree.text, tree.text) for tree in trees)))
+    try:
+        world.scene("")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return Record(stem(path), [Turn(world, "", utterance, tree.text) for utterance, tree in pairs])
+
+
+def _pair(fields: dict[str, Any], labels: bool) -> tuple[str, Tree]:
+    utterance, action = fields.get("utterance"), fields.get("action")
+    if not isinstance(utterance, str):
+        raise InputError('the line needs an "utterance" that is a string')
+    if isinstance(action, str):
+        action = {"intent": action}
+    if not isinstance(action, dict) or not action:
+        raise InputError('the line needs an "action": a name, or an object such as {"intent": "TurnOn"}')
+    slots = {
+        k: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False, sort_keys=True)
+        for k, v in action.items()
+    }
+    name = slots.pop(next((key for key in slots if key.lower() == "intent"), "intent"), "action")
+    tree = intent(
+        name, slots, {symbol: symbol for symbol in (name, *slots, *slots.values())} if labels else None
+    )
+    return check_utterance(utterance), check_tree(tree)
