@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PROTOS := $(wildcard proto/langgame/v1/*.proto)
+STUBS ?= src
+
+.PHONY: install run test lint proto constraints
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+run: install
+	$(BIN)/langgame serve $(ARGS)
+
+test: install
+	tests/get-redis
+	$(BIN)/pytest $(ARGS)
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+	fresh=$$(mktemp -d) && $(MAKE) --silent proto STUBS=$$fresh && \
+	  diff -r -x __init__.py -x __pycache__ $$fresh/langgame/v1 src/langgame/v1 && rm -r $$fresh
+
+proto: install
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc -Iproto --python_out=$(STUBS) \
+	  --grpc_python_out=$(STUBS) --mypy_out=quiet:$(STUBS) --mypy_grpc_out=quiet:$(STUBS) $(PROTOS)
+	grep -L 'Stub' $(STUBS)/langgame/v1/*_grpc.py* | xargs rm -f
+
+constraints:
+	$(BIN)/python -m pip list --format=freeze --exclude-editable | grep -viE '^(pip|setuptools|uv)==' > constraints.txt
