@@ -1,0 +1,93 @@
+"""Reading corpora: CHAT, CoNLL-U and plain text, gzipped or not, files or folders, a piece at a time."""
+
+import errno
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from langgame.categories.corpora import chat, conllu, plain
+from langgame.categories.corpora.options import Reading
+from langgame.categories.corpora.pieces import Piece, pieces
+from langgame.categories.text import Text
+from langgame.errors import InputError
+
+__all__ = ["Reading", "load", "read"]
+
+_FORMATS = {".cha": "chat", ".conllu": "conllu", ".conll": "conllu", ".txt": "plain"}
+_DEFAULT = Reading()
+
+
+def read(corpora: Iterable[Path], reading: Reading = _DEFAULT, *, named: bool = True) -> Iterator[Text]:
+    """The corpora's sentences in order, in pieces of bounded size. Without `named`, sent_ids are skipped."""
+    corpora = list(corpora)
+    heard: set[str] = set()
+    found = False
+    for path in [path for corpus in corpora for path in _files(corpus, reading)]:
+        for text in _read_file(path, reading, named, heard):
+            if len(text):
+                found = True
+                yield text
+    where = ", ".join(map(str, corpora))
+    silent = ", ".join(sorted(reading.speakers - heard))
+    if silent and heard:
+        message = f"{where}: no speaker {silent}; there are {', '.join(sorted(heard))}"
+        if not found:
+            raise InputError(message)
+        reading.warn(message)
+    elif silent:
+        reading.warn(f"{where}: only CHAT files name their speakers, so every sentence was read")
+    if not found:
+        raise InputError(f"{where}: no sentences found")
+
+
+def load(corpora: Iterable[Path], reading: Reading = _DEFAULT) -> Text:
+    """The corpora as one text in memory."""
+    return Text.joined(read(corpora, reading))
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _files(corpus: Path, reading: Reading) -> list[Path]:
+    if not corpus.exists():
+        raise InputError(f"{corpus}: {os.strerror(errno.ENOENT)}")
+    if not corpus.is_dir():
+        return [corpus]
+    files = [
+        path
+        for path in sorted(corpus.rglob("*"))
+        if _suffix(path) in _FORMATS
+        and path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(corpus).parts)
+    ]
+    if not files:
+        raise InputError(f"{corpus}: holds no {', '.join(_FORMATS)} file")
+    # Treebanks and CHILDES downloads come with LICENSE.txt, 0types.txt and the like.
+    annotated = [path for path in files if _suffix(path) != ".txt"]
+    if annotated and len(annotated) < len(files):
+        reading.warn(f"{corpus}: .txt files beside annotated ones are left out; name them to read them")
+    return annotated or files
+
+
+def _read_file(path: Path, reading: Reading, named: bool, heard: set[str]) -> Iterator[Text]:
+    kind = _FORMATS.get(_suffix(path), "plain")
+
+    def boundary(head: str) -> str:
+        nonlocal kind
+        if kind == "plain":  # a pipe, or a file that was renamed to .txt
+            kind = "chat" if chat.OPENING.match(head) else "conllu" if conllu.OPENING.match(head) else kind
+        return {"chat": chat.BOUNDARY, "conllu": conllu.BOUNDARY, "plain": plain.BOUNDARY}[kind]
+
+    transcript = chat.Transcript(reading, heard)
+    sentences = 0
+    piece: Piece
+    for piece in pieces(path, boundary):
+        if kind == "chat":
+            yield transcript.read(piece)
+        elif kind == "conllu":
+            text = conllu.read(piece, reading, sentences if named else None)
+            sentences += len(text)
+            yield text
+        else:
+            yield plain.read(piece, reading)

@@ -1,0 +1,53 @@
+"""Plain text: one sentence a line."""
+
+import re
+from functools import lru_cache
+from itertools import chain
+
+from langgame.categories.corpora.options import Reading
+from langgame.categories.corpora.pieces import Piece
+from langgame.categories.text import Text
+
+BOUNDARY = r"\n"
+
+_MARKS = '.,;:!?"“”„«»()[]{}¿¡…。，、；：！？「」『』（）।،؟'
+# Chinese and Japanese are written without spaces, so each of their characters is taken as a word.
+_UNSPACED = re.compile("([\u3001-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uff01\uff0c\uff1a\uff1b\uff1f])")
+_RUNS = re.compile(r"((.)\2*)")
+
+
+def words(line: str, reading: Reading) -> list[str]:
+    """Split at white space, and set punctuation apart from the words that it clings to.
+
+    >>> words('She said, "it\\'s 3.5 km to the U.S. border."', Reading())
+    ['she', 'said', ',', '"', "it's", '3.5', 'km', 'to', 'the', 'u.s.', 'border', '.', '"']
+    """
+    forms = reading.word(line).split()
+    return forms if reading.tokenized else list(chain.from_iterable(map(_split, forms)))
+
+
+def _split(form: str) -> tuple[str, ...]:
+    if form.isascii() and form.isalnum():
+        return (form,)
+    return tuple(chain.from_iterable(_peel(part) for part in _UNSPACED.split(form) if part))
+
+
+def _peel(form: str) -> tuple[str, ...]:
+    core = form.strip(_MARKS)
+    if not any(map(str.isalnum, core)):
+        return (form,)
+    start = len(form) - len(form.lstrip(_MARKS))
+    end = start + len(core)
+    if core[-2:-1] == "." and core[-1].isalpha() and form[end : end + 1] == ".":  # U.S., e.g.
+        end += 1
+    before, after = ([run for run, _ in _RUNS.findall(marks)] for marks in (form[:start], form[end:]))
+    return (*before, form[start:end], *after)
+
+
+def read(piece: Piece, reading: Reading) -> Text:
+    split = lru_cache(maxsize=None)(lambda form: words(form, reading))
+    lines = [list(chain.from_iterable(map(split, line.split()))) for line in piece.content.split("\n")]
+    text = Text.of(lines)
+    stem = piece.name(0)[:-1]
+    text.names.extend(f"{stem}{number}" for number, line in enumerate(lines, piece.line) if line)
+    return text

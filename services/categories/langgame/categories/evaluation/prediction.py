@@ -1,0 +1,118 @@
+"""Predicting a hidden word, or its semantic features, from its context."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from langgame.categories import ngrams
+from langgame.categories.counts import ABSENT, ranges
+from langgame.categories.evaluation.semantics import Semantics
+from langgame.categories.models import Model
+from langgame.categories.profiles import Profiles, precedence
+from langgame.categories.text import Text
+from langgame.compiled import Floats, Ints, Longs, compiled
+
+_CELLS = 1 << 19  # scored at a time: they stay in the processor's cache
+
+
+def word_prediction(model: Model, test: Text, readout: str) -> float:
+    """The mean of 1 / rank over all tokens. A word unseen in training scores 0."""
+    places = dict(zip(model.words, model.profiles.places.tolist(), strict=True))
+    answers = test.spread([places.get(token.word, ABSENT) for token in test.types])
+    return _predicted(
+        model, model.profiles, model.contexts(test), readout, answers, np.ones(test.tokens, np.int64)
+    )
+
+
+def ngram_prediction(order: int, train: Text, test: Text) -> float:
+    """The same for a word n-gram model, which sees only the words before."""
+    numbers: dict[str, int] = {}
+    words = train.spread([numbers.setdefault(token.word, len(numbers)) for token in train.types])
+    places = precedence(list(numbers), np.bincount(words).astype(np.float64))
+    grams = ngrams.windows(places[words], train.bounds, order)
+    model = ngrams.Ngrams(grams, np.ones(len(grams), np.int64))
+    numbers = dict(zip(numbers, places.tolist(), strict=True))
+    asked = ngrams.windows(
+        test.spread([numbers.get(t.word, len(places)) for t in test.types]), test.bounds, order
+    )
+    asked = asked[asked[:, -1] != ngrams.BOUNDARY]
+    answers = np.where(asked[:, -1] > len(places), ABSENT, asked[:, -1] - 1).astype(np.int32)
+    return _mean_precision(model.distributions, asked, len(places), answers, np.ones(len(asked), np.int64))
+
+
+def feature_prediction(
+    model: Model, train: Text, labels: Ints, test: Text, semantics: Semantics
+) -> float | None:
+    """The mean average precision over the tokens that have semantic features, or None if there are none."""
+    numbers: dict[str, int] = {}
+    known = [
+        [numbers.setdefault(name, len(numbers)) for name in semantics.of(token)] for token in train.types
+    ]
+    pairs, times = np.unique(train.codes.astype(np.int64) << 32 | labels, return_counts=True)
+    items, lengths = _gathered(known, pairs >> 32)
+    cells, places = np.unique(np.repeat(pairs & 0xFFFFFFFF, lengths) << 32 | items, return_inverse=True)
+    counts = np.bincount(places, np.repeat(times, lengths)).astype(np.int64)
+    profiles = Profiles(
+        list(numbers), cells & 0xFFFFFFFF, (cells >> 32).astype(np.int32), counts, model.sizes
+    )
+    numbers = {name: place for place, name in enumerate(profiles.names)}
+    answers, lengths = _gathered(
+        [[numbers.get(name, ABSENT) for name in semantics.of(t)] for t in test.types], test.codes
+    )
+    asked = lengths > 0
+    if not asked.any():
+        return None
+    return _predicted(
+        model, profiles, model.contexts(test)[asked], model.readouts[-1], answers, lengths[asked]
+    )
+
+
+def _gathered(lists: list[list[int]], chosen: Longs | Ints) -> tuple[Ints, Longs]:
+    """The chosen lists end to end, and their lengths."""
+    lengths = np.array([len(items) for items in lists], np.int64)
+    flat = np.array([item for items in lists for item in items], np.int32)
+    return flat[ranges((np.cumsum(lengths) - lengths)[chosen], lengths[chosen])], lengths[chosen]
+
+
+def _predicted(
+    model: Model, profiles: Profiles, contexts: Ints, readout: str, answers: Ints, lengths: Longs
+) -> float:
+    def scores(some: Longs) -> Floats:
+        return profiles.scores(model.weights(some.astype(np.int32), readout))
+
+    return _mean_precision(
+        scores, contexts.astype(np.int64), max(len(profiles.names), model.categories), answers, lengths
+    )
+
+
+def _mean_precision(
+    scores: Callable[[Longs], Floats], contexts: Longs, width: int, answers: Ints, lengths: Longs
+) -> float:
+    """AP = (1/|R|) Σ_k k / rank_k over each token's answers R (Equation 7). With one answer it is 1 / rank."""
+    # Sorted contexts share their work: equal ones are scored once, and near ones have features in common.
+    distinct, places = np.unique(contexts, axis=0, return_inverse=True)
+    rows = np.repeat(places.ravel(), lengths)
+    order = np.argsort(rows, kind="stable")
+    ranks, step = np.full(len(answers), np.inf), max(16, _CELLS // width)
+    cuts = np.searchsorted(rows[order], np.arange(0, len(distinct) + step, step))
+    for batch, start in enumerate(range(0, len(distinct), step)):
+        some = order[cuts[batch] : cuts[batch + 1]]
+        _rank(np.ascontiguousarray(scores(distinct[start : start + step])), start, some, rows, answers, ranks)
+    tokens = np.repeat(np.arange(len(lengths)), lengths)
+    found = ranges(np.ones(len(lengths), np.int64), lengths)
+    return float((found / ranks[np.lexsort((ranks, tokens))] / lengths[tokens]).sum() / len(lengths))
+
+
+@compiled
+def _rank(scores: Floats, start: int, chosen: Longs, rows: Longs, answers: Ints, ranks: Floats) -> None:
+    """Items that tie are ranked by their number."""
+    for place in chosen:
+        answer = answers[place]
+        if answer != ABSENT:
+            row = scores[rows[place] - start]
+            own, rank, later = row[answer], 1, row[answer:]
+            for item in range(answer):
+                rank += row[item] >= own
+            for item in range(len(later)):
+                rank += later[item] > own
+            ranks[place] = rank

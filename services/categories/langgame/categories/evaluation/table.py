@@ -1,0 +1,58 @@
+"""The small tab-separated files that the tasks take."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from langgame.errors import InputError
+from langgame.files import reading, replacing
+
+_TITLE_LINES = 20
+
+
+def read_table(path: Path, columns: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each row's place and its cells in the order of `columns`.
+
+    The header says where the table starts, the order of its columns, and whether a spreadsheet saved it with
+    tabs, commas or semicolons.
+    """
+    with reading(path) as file:
+        for line, text in zip(range(1, _TITLE_LINES + 1), file, strict=False):  # noqa: B007
+            if layout := _layout(text, columns):
+                break
+        else:
+            raise InputError(f"{path}:1: no header that names the columns {', '.join(columns)}")
+        separator, places, width = layout
+        for line, text in enumerate(file, line + 1):  # noqa: B020
+            cells = _cells(text, separator)
+            if not any(cells) or _layout(text, columns):  # files joined by `cat` repeat their headers
+                continue
+            if any(cells[width:]) or len(cells) <= max(places[:-1]):
+                raise InputError(f"{path}:{line}: {len(cells)} cells, where the header has {width}")
+            cells += [""] * width
+            yield f"{path}:{line}", [cells[place] for place in places]
+
+
+def _cells(text: str, separator: str) -> list[str]:
+    try:
+        cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True), [])
+    except csv.Error:  # a bare quotation mark is a word like any other
+        cells = text.split(separator)
+    return [cell.strip() for cell in cells]
+
+
+def _layout(text: str, columns: Sequence[str]) -> tuple[str, list[int], int] | None:
+    if columns[-1] not in text.lower():
+        return None
+    for separator in "\t,;| ":
+        names = [cell.lower().lstrip("\ufeff# ").replace(" ", "_") for cell in _cells(text, separator)]
+        if set(columns) <= set(names):
+            return separator, [names.index(column) for column in columns], len(names)
+    return None
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    if path.suffix.lower() == ".gz":
+        raise InputError(f"{path}: tables are written as plain text; drop the .gz")
+    with replacing(path) as file:
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows([columns, *rows])

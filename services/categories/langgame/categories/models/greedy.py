@@ -1,0 +1,111 @@
+"""Models that put each token, for good, in the category with the best score, or else in a new one."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from langgame.categories.counts import ABSENT, COUNT, ITEM, LENGTH, START, bump, grown
+from langgame.categories.models.model import MOST_WORDS, Model
+from langgame.categories.text import Text
+from langgame.compiled import Floats, Ints, Longs, compiled
+
+TIE = 1e-9
+
+
+class Greedy(Model):
+    """score(y) = bias(size(y)) + Σ gain(count(feature, y)), among the categories that share a feature."""
+
+    readouts = ("sum", "max")
+    novelty = 0.0  # the score of a new category
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._gains = self._biases = np.zeros(0)
+
+    @staticmethod
+    @abstractmethod
+    def gain(counts: Floats) -> Floats:
+        """Positive for a count of one or more."""
+
+    @staticmethod
+    def bias(sizes: Floats, features: int) -> Floats:
+        return np.zeros(len(sizes))
+
+    def _learn(self, text: Text, words: Ints, keys: Longs) -> Ints:
+        return self._choose(self.tally.reserve(keys), learning=True)
+
+    def label(self, text: Text) -> Ints:
+        labels = self._choose(self.rows(text), learning=False)
+        labels[labels == ABSENT] = self.sizes.argmax()
+        return labels
+
+    def _choose(self, rows: Ints, learning: bool) -> Ints:
+        room = len(rows) if learning else 0
+        largest = int(self.sizes.max(initial=0)) + room  # no count passes its category's size
+        if largest >= len(self._gains):
+            numbers = np.arange(1.0, max(largest + 1, 2 * len(self._gains)))
+            self._gains = np.append(0.0, self.gain(numbers))
+            self._biases = np.append(0.0, self.bias(numbers, len(self.templates)))
+        self._sizes = grown(self._sizes, self.categories + room)
+        labels, tally = np.empty(len(rows), np.int32), self.tally
+        scores, touched = np.zeros(self.categories + room), np.empty(self.categories + room, np.int32)
+        self.categories = _choose(
+            rows, tally.rows, tally.cells, tally.used, self._sizes, self.categories,
+            self._gains, self._biases, self.novelty, learning, scores, touched, labels,
+        )  # fmt: skip
+        return labels
+
+    def weights(self, contexts: Ints, readout: str) -> Floats:
+        """`max` heeds the context's best category, and `sum` every category by 1 / its rank."""
+        scores = self._summed(contexts, lambda counts, _: self.gain(counts.astype(np.float64)))
+        sharing = scores > 0
+        tokens, categories = np.nonzero(sharing)
+        biases = self.bias(self.sizes.astype(np.float64), contexts.shape[1])
+        order = np.lexsort((-np.round(scores[sharing] + biases[categories], 9), tokens))
+        shared = sharing.sum(axis=1)
+        by_size = np.argsort(-self.sizes, kind="stable")
+        ranks = (shared[:, None] + np.cumsum(~sharing[:, by_size], axis=1))[:, np.argsort(by_size)]
+        ranks[tokens, categories[order]] = (
+            np.arange(1, len(tokens) + 1) - (np.cumsum(shared) - shared)[tokens]
+        )
+        return np.ascontiguousarray(1 / ranks if readout == "sum" else ranks == 1, np.float64)
+
+
+@compiled
+def _choose(
+    tokens: Ints, rows: Ints, cells: Ints, used: Longs, sizes: Longs, categories: int,
+    gains: Floats, biases: Floats, novelty: float, learning: bool, scores: Floats, touched: Ints, labels: Ints,
+) -> int:  # fmt: skip
+    """Label each token from its features' rows, and return the number of categories. Ties go to the oldest."""
+    for i in range(len(tokens)):
+        candidates = 0
+        for j in range(tokens.shape[1]):
+            row = tokens[i, j]
+            if row != ABSENT:
+                for cell in range(rows[row, START], rows[row, START] + rows[row, LENGTH]):
+                    category = np.uint32(cells[cell, ITEM])
+                    if scores[category] == 0:
+                        touched[candidates] = category
+                        candidates += 1
+                    scores[category] += gains[np.uint32(cells[cell, COUNT])]
+        best = -np.inf
+        for place in range(candidates):
+            category = np.uint32(touched[place])
+            scores[category] += biases[sizes[category]]
+            best = max(best, scores[category])
+        label = ABSENT
+        for place in range(candidates):
+            other = touched[place]
+            if scores[other] >= best - TIE and (label == ABSENT or other < label):
+                label = other
+            scores[other] = 0
+        if learning:
+            if best <= novelty:
+                label = min(categories, MOST_WORDS - 1)
+                categories = label + 1
+            sizes[label] += 1
+            for j in range(tokens.shape[1]):
+                if tokens[i, j] != ABSENT:
+                    bump(rows, cells, used, tokens[i, j], label, 1)
+        labels[i] = label
+    return categories

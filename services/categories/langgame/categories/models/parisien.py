@@ -1,0 +1,33 @@
+"""An approximation of the base model of Parisien, Fazly and Stevenson (2008)."""
+
+import numpy as np
+
+from langgame.categories.features import AFTER, BEFORE, SECOND_AFTER, SECOND_BEFORE, WORD
+from langgame.categories.models.greedy import Greedy
+from langgame.compiled import Floats
+
+CONCENTRATION = 10.0  # of the Chinese-restaurant prior
+SMOOTHING = 1.0
+CHANCE = 0.01  # of any one value of a feature, in a category that is still empty
+
+
+class Parisien(Greedy):
+    """Each token takes the category with the greatest P(y) · Π_j P(x_j | y).
+
+    P(y) is in proportion to size(y), or to CONCENTRATION for a new category, and P(x | y) is
+    (count(x, y) + SMOOTHING · CHANCE) / (size(y) + SMOOTHING). Scores are logarithms, less Σ_j log CHANCE.
+    """
+
+    name = "parisien"
+    templates = (WORD, BEFORE, AFTER, SECOND_BEFORE, SECOND_AFTER)
+    padded = True
+    novelty = float(np.log(CONCENTRATION))
+
+    @staticmethod
+    def gain(counts: Floats) -> Floats:
+        return np.log1p(counts / (SMOOTHING * CHANCE))
+
+    @staticmethod
+    def bias(sizes: Floats, features: int) -> Floats:
+        biases: Floats = np.log(sizes) - features * np.log1p(sizes / SMOOTHING)
+        return biases

@@ -1,0 +1,225 @@
+"""A partition of the words that follows running counts of word pairs: the exchange algorithm, made online.
+
+A word moves to the category that most raises the likelihood of a category-bigram model, Σ f(count(y, z)) −
+Σ f(count(y, ·)) − Σ f(count(·, z)) with f(n) = n·log n. Two things draw this towards parts of speech: a pair seen
+n times counts only n^DAMPING, and a prior favours categories that have many words with the same ending.
+Every count is an integer, so no rounding builds up.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from langgame.compiled import Floats, Ints, Longs, compiled
+
+EDGE = 0  # the word before and after every sentence, and its category; real ones count from 1
+ENDINGS = 2048  # they are hashed to this many
+LEFT, RIGHT = 0, 1  # the places in a pair
+CATEGORY, SEEN, DUE, ENDING, FIRST = 0, 1, 2, 3, 5  # a word's columns; ENDING and FIRST have two each
+WORD, NEXT, TIMES, WEIGHT = 0, 2, 4, 5  # a pair's columns; WORD and NEXT have two each
+OPENED, WORDS, TOKENS, CURSOR, CREDIT = range(5)  # the clock's entries
+TABLED = 1 << 16
+VISIT = 1 << 20  # the credit that one visit costs
+
+
+class Settings(NamedTuple):
+    damping: float
+    smoothing: float  # added to every count of a pair of categories
+    balance: float  # above 1, evens out the categories' sizes in tokens
+    ending: float  # the weight of a word's last letter, and of its last two
+    openness: float  # the pull of a category that has many words
+    patience: float  # a word is visited again once its count has grown by this factor
+    rehearsal: float  # further visits for each token, which go round the vocabulary
+    eagerness: float  # still more visits while the text is short: this many, over the tokens so far
+    growth: float  # there are at most growth · √tokens categories
+
+
+class Partition(NamedTuple):
+    words: Ints  # FIRST + place heads the list of the pairs that have the word in that place
+    pairs: Ints  # row 0 ends every list
+    links: Longs  # links[place, z, y]: the weight of pairs with category y in that place and z in the other
+    margins: Longs  # margins[place, y]
+    endings: Ints  # endings[ending, y], in words
+    members: Longs
+    priors: Floats  # the part of a category's prior that is the same for every word
+    tables: Floats  # f of small links, and of small margins, with their smoothing
+    clock: Longs
+    around: Longs  # scratch: around[place, z], the weight of the visited word's pairs with category z
+    scores: Floats  # scratch
+
+
+def empty(categories: int, settings: Settings) -> Partition:
+    size = categories + 1
+    smoothed = np.arange(TABLED) + settings.smoothing * np.array([[1], [size]])
+    return Partition(
+        words=np.zeros((8, 7), np.int32),
+        pairs=np.zeros((8, 6), np.int32),
+        links=np.zeros((2, size, size), np.int64),
+        margins=np.zeros((2, size), np.int64),
+        endings=np.zeros((ENDINGS, size), np.int32),
+        members=np.zeros(size, np.int64),
+        priors=np.full(size, _prior(0, settings)),
+        tables=smoothed * np.log(smoothed),
+        clock=np.zeros(5, np.int64),
+        around=np.zeros((2, size), np.int64),
+        scores=np.zeros(size),
+    )
+
+
+@compiled
+def learn(state: Partition, settings: Settings, sequence: Longs, pairs: Ints, labels: Ints) -> None:
+    """Count each sentence, visit the words that are due, and then label it.
+
+    `sequence` has an EDGE after each sentence, and `pairs` numbers the pair that ends at each of its places.
+    """
+    words, clock = state.words, state.clock
+    start = labelled = previous = 0
+    opening = False
+    for end in range(len(sequence)):
+        word = sequence[end]
+        if word != EDGE:
+            clock[TOKENS] += 1
+            words[word, SEEN] += 1
+            if word > clock[WORDS]:
+                clock[WORDS] = word
+                if clock[OPENED] < min(len(state.members) - 1, settings.growth * np.sqrt(clock[TOKENS])):
+                    clock[OPENED] += 1
+                    opening = True
+                enrol(state, settings, word, clock[OPENED], 1)
+        count_pair(state, settings, pairs[end], previous, word, 1)
+        previous = word
+        if word != EDGE:
+            continue
+        # A new category is given at least once, so that labels first appear in the order of their numbers.
+        if not opening:
+            visits = settings.rehearsal + settings.eagerness / (clock[TOKENS] + 1000)
+            clock[CREDIT] += int(VISIT * visits * (end - start))
+            place = start
+            while place < end or clock[CREDIT] >= VISIT:
+                if place < end:
+                    word = sequence[place]
+                    place += 1
+                    if words[word, SEEN] < words[word, DUE]:
+                        continue
+                    words[word, DUE] = min(int(words[word, SEEN] * settings.patience) + 1, 2**31 - 1)
+                else:
+                    clock[CREDIT] -= VISIT
+                    word = clock[CURSOR] = clock[CURSOR] % clock[WORDS] + 1
+                _visit(state, settings, word)
+        for place in range(start, end):
+            labels[labelled] = words[sequence[place], CATEGORY] - 1
+            labelled += 1
+        start, opening = end + 1, False
+
+
+@compiled
+def rebuild(state: Partition, settings: Settings, lefts: Longs, rights: Longs, times: Longs) -> None:
+    """Work out everything that follows from the words' categories and the pairs' counts."""
+    for word in range(1, state.clock[WORDS] + 1):
+        enrol(state, settings, word, np.int64(state.words[word, CATEGORY]), 1)
+    for pair in range(len(times)):
+        count_pair(state, settings, pair + 1, lefts[pair], rights[pair], times[pair])
+
+
+@compiled
+def enrol(state: Partition, settings: Settings, word: int, category: int, sign: int) -> None:
+    state.words[word, CATEGORY] = category
+    state.endings[state.words[word, ENDING], category] += sign
+    state.endings[state.words[word, ENDING + 1], category] += sign
+    state.members[category] += sign
+    state.priors[category] = _prior(state.members[category], settings)
+
+
+@compiled
+def _prior(members: int, settings: Settings) -> float:
+    return float(settings.openness * np.log(members + 1.0) - 2 * settings.ending * np.log(members + 10.0))
+
+
+@compiled
+def count_pair(state: Partition, settings: Settings, pair: int, left: int, right: int, times: int) -> None:
+    words, pairs = state.words, state.pairs
+    if pairs[pair, TIMES] == 0:
+        pairs[pair, WORD + LEFT], pairs[pair, WORD + RIGHT] = left, right
+        pairs[pair, NEXT + LEFT], pairs[pair, NEXT + RIGHT] = (
+            words[left, FIRST + LEFT],
+            words[right, FIRST + RIGHT],
+        )
+        words[left, FIRST + LEFT] = words[right, FIRST + RIGHT] = pair
+    pairs[pair, TIMES] += times
+    more = int(pairs[pair, TIMES] ** settings.damping + 0.5) - pairs[pair, WEIGHT]
+    pairs[pair, WEIGHT] += more
+    first, second = words[left, CATEGORY], words[right, CATEGORY]
+    state.links[LEFT, second, first] += more
+    state.links[RIGHT, first, second] += more
+    state.margins[LEFT, first] += more
+    state.margins[RIGHT, second] += more
+
+
+@compiled
+def _f(table: Floats, smoothing: float, count: int) -> float:
+    return table[np.uint64(count)] if count < TABLED else (count + smoothing) * np.log(count + smoothing)  # type: ignore[no-any-return]
+
+
+@compiled
+def _visit(state: Partition, settings: Settings, word: int) -> None:
+    """Take the word out of its category, and put it in the best one."""
+    words, pairs, around, scores = state.words, state.pairs, state.around, state.scores
+    size = state.clock[OPENED] + 1
+    for category in range(size):
+        around[LEFT, category] = around[RIGHT, category] = 0
+    doubled = 0  # the weight of the word beside itself
+    for place in range(2):
+        pair = words[word, FIRST + place]
+        while pair:
+            other = pairs[pair, WORD + 1 - place]
+            if other == word:
+                doubled = pairs[pair, WEIGHT]
+            else:
+                around[place, words[other, CATEGORY]] += pairs[pair, WEIGHT]
+            pair = pairs[pair, NEXT + place]
+    _shift(state, settings, word, np.int64(words[word, CATEGORY]), doubled, -1)
+
+    small, wide = state.tables[0], state.tables[1]
+    a, b = settings.smoothing, settings.smoothing * len(scores)
+    for category in range(1, size):
+        score = state.priors[category]
+        for column in range(ENDING, ENDING + 2):
+            alike = state.endings[words[word, column], category]
+            if alike:
+                score += settings.ending * np.log(1 + 10.0 * alike)
+        inner = state.links[LEFT, category, category]
+        added = around[LEFT, category] + around[RIGHT, category] + doubled
+        scores[category] = score + _f(small, a, inner + added) - _f(small, a, inner)
+    for place in range(2):
+        mass = doubled
+        for other in range(size):
+            weight = around[place, other]
+            if weight:
+                mass += weight
+                links, kept = state.links[place, other], scores[other]
+                for category in range(1, size):
+                    scores[category] += _f(small, a, links[category] + weight) - _f(small, a, links[category])
+                scores[other] = kept  # the pairs within a category were scored above
+        for category in range(1, size):
+            margin = state.margins[place, category]
+            scores[category] -= settings.balance * (_f(wide, b, margin + mass) - _f(wide, b, margin))
+    best = 1
+    for category in range(2, size):
+        if scores[category] > scores[best] + 1e-9:
+            best = category
+    _shift(state, settings, word, best, doubled, 1)
+
+
+@compiled
+def _shift(state: Partition, settings: Settings, word: int, category: int, doubled: int, sign: int) -> None:
+    """Add the visited word and its pairs to a category, or take them away."""
+    enrol(state, settings, word, category, sign)
+    for place in range(2):
+        state.links[place, category, category] += sign * doubled
+        state.margins[place, category] += sign * doubled
+        for other in range(state.clock[OPENED] + 1):
+            weight = sign * state.around[place, other]
+            if weight:
+                state.links[place, other, category] += weight
+                state.links[1 - place, category, other] += weight
+                state.margins[place, category] += weight

@@ -1,0 +1,92 @@
+"""N-gram models with interpolated absolute discounting, over categories or over words."""
+
+import numpy as np
+
+from langgame.categories.counts import ABSENT, Index, ranges
+from langgame.compiled import Floats, Ints, Longs
+
+DISCOUNT = 0.75
+BOUNDARY = 0  # the symbol before and after a sentence; a category or word n is the symbol n + 1
+
+
+def windows(items: Ints, bounds: Longs, order: int) -> Longs:
+    """The n-gram that ends at each item and at each sentence's end.
+
+    >>> windows(np.array([4, 6]), np.array([0, 2]), 3).tolist()
+    [[0, 0, 5], [0, 5, 7], [5, 7, 0]]
+    """
+    columns = np.zeros((order, len(items) + len(bounds) - 1), np.int64)
+    columns[-1] = np.insert(items + 1, bounds[1:], BOUNDARY)
+    for back in range(order - 2, -1, -1):
+        columns[back, 1:] = columns[back + 1, :-1]
+        columns[back, starts(bounds)] = BOUNDARY
+    return columns.T
+
+
+def starts(bounds: Longs) -> Longs:
+    """Where each sentence's windows begin."""
+    return bounds[:-1] + np.arange(len(bounds) - 1)
+
+
+class _Level:
+    """The histories of one length, each numbered from its shorter history and its earliest symbol."""
+
+    def __init__(self, keys: Longs, symbols: Longs, counts: Longs) -> None:
+        self.index = Index()
+        self.seen = self.index.add(keys).astype(np.int64)
+        self.pairs, places = np.unique(self.seen << 32 | symbols, return_inverse=True)
+        histories, together = self.pairs >> 32, np.bincount(places, counts)
+        totals = np.bincount(histories, together)
+        self.shares = (together - DISCOUNT) / totals[histories]
+        # The extra last entry serves an ABSENT history, which passes everything to the shorter one.
+        self.distinct = np.append(np.bincount(histories), 0)
+        self.first = np.cumsum(self.distinct) - self.distinct
+        self.backoff = np.append(DISCOUNT * self.distinct[:-1] / totals, 1.0)
+
+
+class Ngrams:
+    """P(y | h) = (max(c(h, y) − .75, 0) + .75 · distinct(h) · P(y | shorter h)) / c(h)."""
+
+    def __init__(self, grams: Longs, counts: Longs) -> None:
+        symbols = grams[:, -1]
+        unigrams = np.append(np.bincount(symbols, counts), 0)  # the last stands for every unseen symbol
+        self._base = (unigrams + 1) / (unigrams.sum() + np.count_nonzero(unigrams) + 1)
+        self._levels: list[_Level] = []
+        histories = np.zeros(len(grams), np.int64)
+        for column in grams.T[-2::-1]:
+            self._levels.append(_Level(histories << 32 | column, symbols, counts))
+            histories = self._levels[-1].seen
+
+    def probabilities(self, grams: Longs) -> Floats:
+        """The probability of each n-gram's last symbol."""
+        symbols = grams[:, -1]
+        result: Floats = self._base[np.minimum(symbols, len(self._base) - 1)]
+        for level, histories in self._histories(grams):
+            keys = histories << 32 | symbols
+            places = np.minimum(np.searchsorted(level.pairs, keys), len(level.pairs) - 1)
+            result = (
+                np.where(level.pairs[places] == keys, level.shares[places], 0)
+                + level.backoff[histories] * result
+            )
+        return result
+
+    def distributions(self, grams: Longs) -> Floats:
+        """For each n-gram's history, the probability of every item seen in training."""
+        weights, additions = np.ones(len(grams)), []
+        for level, histories in reversed(self._histories(grams)):
+            lengths = level.distinct[histories]
+            places, rows = ranges(level.first[histories], lengths), np.repeat(np.arange(len(grams)), lengths)
+            additions.append((rows, level.pairs[places] & 0xFFFFFFFF, weights[rows] * level.shares[places]))
+            weights = weights * level.backoff[histories]
+        result = np.outer(weights, self._base)
+        for rows, symbols, amounts in additions:
+            result[rows, symbols] += amounts
+        return result[:, 1:-1]
+
+    def _histories(self, grams: Longs) -> list[tuple[_Level, Longs]]:
+        found, histories = [], np.zeros(len(grams), np.int64)
+        for level, column in zip(self._levels, grams.T[-2::-1], strict=True):
+            keys = np.where(histories == ABSENT, ABSENT, histories << 32 | column)
+            histories = level.index.find(keys).astype(np.int64)
+            found.append((level, histories))
+        return found

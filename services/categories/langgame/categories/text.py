@@ -1,0 +1,108 @@
+"""Sentences as arrays: what the readers give and the models take."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from langgame.categories.counts import ranges
+from langgame.compiled import Ints, Longs
+
+T = TypeVar("T")
+
+
+class Token(NamedTuple):
+    """A word with its annotation. An annotation that the corpus lacks is empty."""
+
+    word: str
+    lemma: str = ""
+    upos: str = ""
+    xpos: str = ""
+
+    @property
+    def tag(self) -> str:
+        """The gold tag: UPOS, or else XPOS up to its first colon."""
+        return self.upos or self.xpos.partition(":")[0] or self.xpos
+
+
+@dataclass(frozen=True)
+class Text:
+    """Some sentences, none of them empty.
+
+    >>> text = Text.of([["the", "dog"], ["the", "cat", "sat"]])
+    >>> len(text), text.tokens, list(text.sentences())
+    (2, 5, [['the', 'dog'], ['the', 'cat', 'sat']])
+    """
+
+    types: list[Token]  # in order of first appearance, so that no model depends on how a corpus was cut up
+    codes: Ints  # each token's place in `types`
+    bounds: Longs  # sentence i is codes[bounds[i]:bounds[i + 1]]
+    names: list[str] = field(default_factory=list)  # each sentence's sent_id, or none at all
+    source: str = ""  # the CoNLL-U that these sentences were read from, if they were
+
+    @staticmethod
+    def of(sentences: Iterable[Sequence[str]]) -> "Text":
+        """Sentences of bare words. Empty ones are left out."""
+        words, codes, bounds = _encode(sentences)
+        return Text([Token(word) for word in words], codes, bounds)
+
+    @staticmethod
+    def annotated(sentences: Iterable[Sequence[Token]], names: Iterable[str] = ()) -> "Text":
+        return Text(*_encode(sentences), list(names))
+
+    @staticmethod
+    def joined(texts: Iterable["Text"]) -> "Text":
+        places: dict[Token, int] = {}
+        codes, bounds, names, tokens = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)], [], 0
+        for text in texts:
+            codes.append(text.spread([places.setdefault(token, len(places)) for token in text.types]))
+            bounds.append(text.bounds[1:] + tokens)
+            names += text.names
+            tokens += text.tokens
+        return Text(list(places), np.concatenate(codes), np.concatenate(bounds), names)
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @property
+    def tokens(self) -> int:
+        return len(self.codes)
+
+    def spread(self, by_type: Sequence[int]) -> Ints:
+        """A number for each token, from a number for each type."""
+        return np.array(by_type, np.int32)[self.codes]
+
+    def cut(self, by_token: list[T]) -> Iterator[list[T]]:
+        """One list for each sentence, from a value for each token."""
+        return (by_token[start:end] for start, end in pairwise(self.bounds.tolist()))
+
+    def rows(self) -> Iterator[list[Token]]:
+        return self.cut([self.types[code] for code in self.codes.tolist()])
+
+    def sentences(self) -> Iterator[list[str]]:
+        return self.cut([self.types[code].word for code in self.codes.tolist()])
+
+    def pick(self, sentences: Longs) -> "Text":
+        """The sentences at these places, in this order."""
+        lengths = np.diff(self.bounds)[sentences]
+        bounds = np.concatenate([[0], np.cumsum(lengths)])
+        codes = self.codes[ranges(self.bounds[sentences], lengths)]
+        used = codes[np.sort(np.unique(codes, return_index=True)[1])]
+        places = np.zeros(len(self.types), np.int32)
+        places[used] = np.arange(len(used))
+        names = [self.names[place] for place in sentences.tolist()] if self.names else []
+        return Text([self.types[code] for code in used.tolist()], places[codes], bounds, names)
+
+
+def _encode(sentences: Iterable[Sequence[T]]) -> tuple[list[T], Ints, Longs]:
+    items: list[T] = []
+    bounds = [0]
+    for sentence in sentences:
+        if sentence:
+            items.extend(sentence)
+            bounds.append(len(items))
+    places = {item: place for place, item in enumerate(dict.fromkeys(items))}
+    codes = np.fromiter(map(places.__getitem__, items), np.int32, len(items))
+    return list(places), codes, np.array(bounds, np.int64)
