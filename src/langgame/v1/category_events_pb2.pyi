@@ -3,8 +3,10 @@
 isort:skip_file
 The events of a category model's stream."""
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -22,13 +24,162 @@ class CategoryEvent(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    MODEL_CREATED_FIELD_NUMBER: _builtins.int
+    SENTENCES_LEARNED_FIELD_NUMBER: _builtins.int
+    UTTERANCES_READ_FIELD_NUMBER: _builtins.int
+    GAMES_FORGOTTEN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def model_created(self) -> Global___ModelCreated: ...
+    @_builtins.property
+    def sentences_learned(self) -> Global___SentencesLearned: ...
+    @_builtins.property
+    def utterances_read(self) -> Global___UtterancesRead: ...
+    @_builtins.property
+    def games_forgotten(self) -> Global___GamesForgotten: ...
     def __init__(
         self,
+        *,
+        model_created: Global___ModelCreated | None = ...,
+        sentences_learned: Global___SentencesLearned | None = ...,
+        utterances_read: Global___UtterancesRead | None = ...,
+        games_forgotten: Global___GamesForgotten | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["fact", b"fact", "games_forgotten", b"games_forgotten", "model_created", b"model_created", "sentences_learned", b"sentences_learned", "utterances_read", b"utterances_read"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fact", b"fact", "games_forgotten", b"games_forgotten", "model_created", b"model_created", "sentences_learned", b"sentences_learned", "utterances_read", b"utterances_read"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_fact: _TypeAlias = _typing.Literal["model_created", "sentences_learned", "utterances_read", "games_forgotten"]  # noqa: Y015
+    _WhichOneofArgType_fact: _TypeAlias = _typing.Literal["fact", b"fact"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_fact) -> _WhichOneofReturnType_fact | None: ...
+
+Global___CategoryEvent: _TypeAlias = CategoryEvent  # noqa: Y015
+
+@_typing.final
+class ModelCreated(_message.Message):
+    """The first event of every category model."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    CATEGORIES_FIELD_NUMBER: _builtins.int
+    KEEP_CASE_FIELD_NUMBER: _builtins.int
+    TOKENIZED_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """"fine", "coarse", "delta-h", "parisien" or "words"."""
+    categories: _builtins.int
+    """The most categories that a fine or coarse model has; otherwise 0."""
+    keep_case: _builtins.bool
+    """Words aren't lower-cased."""
+    tokenized: _builtins.bool
+    """Sentences are split at white space and nowhere else."""
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        categories: _builtins.int = ...,
+        keep_case: _builtins.bool = ...,
+        tokenized: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["categories", b"categories", "keep_case", b"keep_case", "kind", b"kind", "tokenized", b"tokenized"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___CategoryEvent: _TypeAlias = CategoryEvent  # noqa: Y015
+Global___ModelCreated: _TypeAlias = ModelCreated  # noqa: Y015
+
+@_typing.final
+class SentencesLearned(_message.Message):
+    """A client's sentences were learned."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def sentences(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each has its words as the model saw them, separated by single spaces."""
+
+    def __init__(
+        self,
+        *,
+        sentences: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["sentences", b"sentences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SentencesLearned: _TypeAlias = SentencesLearned  # noqa: Y015
+
+@_typing.final
+class UtterancesRead(_message.Message):
+    """The model "players" learned these utterances, in this order. Their text stays in the games' own streams."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UTTERANCES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def utterances(self) -> _containers.RepeatedCompositeFieldContainer[Global___UtteranceReference]: ...
+    def __init__(
+        self,
+        *,
+        utterances: _abc.Iterable[Global___UtteranceReference] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["utterances", b"utterances"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UtterancesRead: _TypeAlias = UtterancesRead  # noqa: Y015
+
+@_typing.final
+class UtteranceReference(_message.Message):
+    """Where an UtteranceReceived event is."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STREAM_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    stream: _builtins.str
+    number: _builtins.int
+    def __init__(
+        self,
+        *,
+        stream: _builtins.str = ...,
+        number: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number", "stream", b"stream"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UtteranceReference: _TypeAlias = UtteranceReference  # noqa: Y015
+
+@_typing.final
+class GamesForgotten(_message.Message):
+    """These games were erased, so the model "players" is as if its earlier references to them had never been."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STREAMS_FIELD_NUMBER: _builtins.int
+    ERASURES_FIELD_NUMBER: _builtins.int
+    erasures: _builtins.int
+    """The last event of the stream "erasures" that has been heeded."""
+    @_builtins.property
+    def streams(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        streams: _abc.Iterable[_builtins.str] | None = ...,
+        erasures: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["erasures", b"erasures", "streams", b"streams"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GamesForgotten: _TypeAlias = GamesForgotten  # noqa: Y015
