@@ -12,3 +12,7 @@ OUTCOME_CHARS = 5_000
 PAIRS = 10_000  # taught in one call
 TASKS = 1_000
 MESSAGE_BYTES = 32 * 2**20
+TOKEN_CHARS = 16  # at least
+CALLS_IN_FLIGHT = 256  # on one stream; further ones wait
+GAMES_IN_MEMORY = 4_000  # per process
+IDLE_SECONDS = 900  # after which a game leaves memory

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from langgame.cli import categories
+from langgame.cli import categories, logs, play, replay, serve
 from langgame.cli.terminal import tell
 from langgame.errors import LanggameError
 
@@ -16,11 +16,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(serve.serve)
+app.command()(play.play)
+app.command()(replay.replay)
+app.command()(logs.verify)
+app.command()(logs.download)
+app.command("import")(logs.import_)
+app.command()(logs.export)
+app.command()(logs.restore)
 app.add_typer(categories.app, name="categories")
 
 
 def main() -> None:
-    # The matrices are small: BLAS threads only fight the services for cores, and make sums depend on their number.
+    # The matrices are small: BLAS threads only compete for cores, and make sums depend on their number.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="langgame")

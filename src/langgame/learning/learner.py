@@ -31,7 +31,7 @@ class Learner:
 
 
 def play(learner: Learner, turns: Iterable[Turn]) -> Iterator[tuple[Turn, Scene, Ranking, int | None]]:
-    """Progressive validation: rank each turn, yield the chosen outcome's rank, and only then learn from it."""
+    """Progressive validation: rank each turn, yield the chosen outcome's rank, and only then learn."""
     for turn in turns:
         scene = turn.scene()
         chosen = scene.find(turn.outcome)

@@ -17,6 +17,7 @@ class Kind:
     parameters: Mapping[str, float] = field(default_factory=dict)
     version: int = 1  # goes up whenever the same turns would give another list
     fitted: bool = False  # takes weights
+    signals: int = 2  # columns of a Reading; the pragmatics service compiles the ranking half on that many
 
 
 _STEP = {"eta": 0.1, "lambda": 0.001}

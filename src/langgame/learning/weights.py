@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
+from pathlib import Path
 
 from langgame.worlds.world import Immutable
 
@@ -20,3 +21,7 @@ class Weights(Immutable):
 @cache
 def shipped() -> Weights:
     return Weights(files("langgame.learning").joinpath("weights.npz").read_bytes())
+
+
+def read_weights(path: Path) -> Weights:
+    return Weights(path.read_bytes())

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from langgame.learning.turn import Turn
+from langgame.learning.weights import Weights
 
 
 @dataclass(frozen=True)
@@ -12,7 +13,7 @@ class Record:
     turns: Sequence[Turn]  # those whose feedback stands
     learner: str = ""  # the one that it was played with, if it was played here
     parameters: Mapping[str, float] = field(default_factory=dict)
-    weights: str = ""  # their hash
+    weights: Weights | None = None  # those that it was played with
     game: str = ""
     study: str = ""
     condition: str = ""

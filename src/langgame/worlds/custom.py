@@ -21,6 +21,11 @@ class Action:
     name: str  # the client's handle on it
     outcome: str
 
+    @property
+    def spelling(self) -> tuple[str, ...]:
+        """Everything about it, labels included, which equality leaves out."""
+        return self.tree.text, self.name, self.outcome, *[node.label for node in self.tree.nodes()]
+
 
 @dataclass(frozen=True)
 class Change:
@@ -31,9 +36,7 @@ class Change:
 
     @cached_property
     def digest(self) -> bytes:
-        added = [
-            (a.tree.text, a.name, a.outcome, [node.label for node in a.tree.nodes()]) for a in self.added
-        ]
+        added = [action.spelling for action in self.added]
         return blake2b(ascii((added, self.removed)).encode(), digest_size=16).digest()
 
 
@@ -137,6 +140,10 @@ class Custom(World):
         _TABLES[self._key] = table
         return table
 
+    def check(self) -> None:
+        """Refuse duplicates, removals of what isn't there, and a set past the limits."""
+        _ = self._table
+
     @property
     def actions(self) -> Actions:
         return self._table.actions
@@ -154,6 +161,10 @@ class Custom(World):
     def ids(self, names: Iterable[str]) -> list[int]:
         ids = self._table.ids
         return sorted({ids[self.named(name).tree.text] for name in names})
+
+    def names(self, ids: Iterable[int]) -> list[str]:
+        table = self._table
+        return [table.by_row[table.actions.rows[number]].name for number in ids]
 
     def scene(self, state: str, allowed: Sequence[int] = ()) -> CustomScene:
         if state:

@@ -1,4 +1,4 @@
-"""The logical forms inside a set of actions, each once, for work that goes from the smallest to the largest."""
+"""The logical forms inside a set of actions, each once, from the smallest to the largest."""
 
 from dataclasses import dataclass
 

@@ -1,7 +1,7 @@
 """Equations 1 to 3, and the AdaGrad step on them.
 
-A feature pairs an n-gram with a tree-gram, so θ is a matrix, and θᵀφ(x, z) is the sum of x's rows taken over z's
-columns. `model[row, 0]` is a row of θ and `model[row, 1]` its squared gradients so far.
+A feature pairs an n-gram with a tree-gram, so θ is a matrix, and θᵀφ(x, z) is the sum of x's rows taken
+over z's columns. `model[row, 0]` is a row of θ and `model[row, 1]` its squared gradients so far.
 """
 
 import numpy as np

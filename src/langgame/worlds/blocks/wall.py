@@ -24,7 +24,7 @@ def parse_wall(text: str) -> Wall:
     packed = "".join(text.split())
     if not _WALL.fullmatch(packed):
         raise InputError(
-            f"{text[:60]!r} is no wall: write one like [[2],[1,0],[]], with at least one stack and colours 0 to 3"
+            f"{text[:60]!r} is no wall: write one or more stacks of colours 0 to 3, like [[2],[1,0],[]]"
         )
     wall = tuple(packed[2:-2].replace(",", "").split("]["))
     if len(wall) > limits.STACKS:

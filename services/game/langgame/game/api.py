@@ -1,0 +1,91 @@
+"""GameService over gRPC."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any
+
+import grpc
+
+from langgame import limits
+from langgame.errors import InputError
+from langgame.game.games import Games
+from langgame.log.streams import GAME
+from langgame.rpc import tokens
+from langgame.rpc.status import refusal_of, statuses
+from langgame.v1 import game_pb2, game_pb2_grpc
+from langgame.v1.game_pb2 import FollowRequest, FollowResponse, PlayRequest, PlayResponse
+
+_POLL_SECONDS = 0.5  # for events that another replica appends
+
+
+def _unary(response_type: type[Any]) -> Any:
+    async def method(self: "GameApi", request: Any, context: Any) -> Any:
+        response = response_type()
+        async with statuses(context):
+            await self.games.call(request, tokens.bearer(context), response.game)
+        return response
+
+    return method
+
+
+class GameApi(game_pb2_grpc.GameServiceServicer):
+    def __init__(self, games: Games) -> None:
+        self.games = games
+
+    Start = _unary(game_pb2.StartResponse)
+    Get = _unary(game_pb2.GetResponse)
+    Say = _unary(game_pb2.SayResponse)
+    Choose = _unary(game_pb2.ChooseResponse)
+    Undo = _unary(game_pb2.UndoResponse)
+    Skip = _unary(game_pb2.SkipResponse)
+    Restart = _unary(game_pb2.RestartResponse)
+    SetTask = _unary(game_pb2.SetTaskResponse)
+    ChangeActions = _unary(game_pb2.ChangeActionsResponse)
+    Teach = _unary(game_pb2.TeachResponse)
+
+    async def Follow(self, request: FollowRequest, context: Any) -> AsyncIterator[FollowResponse]:
+        async with statuses(context):
+            token, after = tokens.present(tokens.bearer(context)), request.after
+            while True:
+                async with self.games.holding(request.game_id) as game:
+                    await game.refresh()
+                    self.games.authorise(game.progress, token)
+                    changed, behind = game.changed(), after < game.progress.number
+                    events = await self.games.log.read(GAME + game.name, after) if behind else []
+                for event in events:
+                    yield FollowResponse(event=event)
+                after += len(events)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(changed.wait(), _POLL_SECONDS)
+
+    async def Play(self, requests: AsyncIterator[PlayRequest], context: Any) -> None:  # type: ignore[override]
+        token, writing = tokens.bearer(context), asyncio.Lock()
+        room = asyncio.Semaphore(limits.CALLS_IN_FLIGHT)
+        under_way: set[asyncio.Task[None]] = set()
+
+        async def answer(request: PlayRequest) -> None:
+            response = await self.answer(request, token)
+            with suppress(grpc.aio.BaseError, RuntimeError):  # the client has gone
+                async with writing:
+                    await context.write(response)
+            room.release()
+
+        while (request := await context.read()) is not grpc.aio.EOF:
+            await room.acquire()
+            task = asyncio.create_task(answer(request))
+            under_way.add(task)
+            task.add_done_callback(under_way.discard)
+        if under_way:
+            await asyncio.wait(under_way)
+
+    async def answer(self, request: PlayRequest, token: str = "") -> PlayResponse:
+        response = PlayResponse(tag=request.tag)
+        try:
+            call = request.WhichOneof("call")
+            if call is None:
+                raise InputError("the request holds no call")
+            await self.games.call(getattr(request, call), request.token or token, response.game)
+        except Exception as error:
+            response.refusal.CopyFrom(refusal_of(error))
+        return response

@@ -1,0 +1,203 @@
+"""Carrying out a call on a game: access, retries, the rules, the learner and the log."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+from zlib import crc32
+
+from google.protobuf.message import Message
+
+from langgame import limits
+from langgame.errors import (
+    ConflictError,
+    DeniedError,
+    ExistsError,
+    InputError,
+    LanggameError,
+    StateError,
+    UnavailableError,
+)
+from langgame.game import offers, rules
+from langgame.game.learner import Halves, RemoteLearner
+from langgame.game.live import LiveGame
+from langgame.game.opening import opening
+from langgame.game.progress import Progress
+from langgame.learning.table import DEFAULT_LEARNER, set_up
+from langgame.learning.weights import Weights
+from langgame.log.store import Log
+from langgame.log.streams import game_id
+from langgame.log.weights import StoredWeights
+from langgame.recent import Recent
+from langgame.rpc import tokens
+from langgame.v1 import game_pb2
+from langgame.v1.events_pb2 import Event
+from langgame.v1.game_pb2 import ChooseRequest, Game, GetRequest, SayRequest, StartRequest
+
+_RULES: dict[type[Message], Callable[[Progress, Any], Sequence[Event]]] = {
+    game_pb2.UndoRequest: rules.undo,
+    game_pb2.SkipRequest: rules.skip,
+    game_pb2.RestartRequest: rules.restart,
+    game_pb2.SetTaskRequest: rules.set_task,
+    game_pb2.ChangeActionsRequest: rules.change_actions,
+    game_pb2.TeachRequest: rules.teach,
+}
+_ATTEMPTS = 16
+
+
+class Games:
+    def __init__(
+        self, log: Log, halves: Callable[[str], Halves], admin_token: str, weights: Weights | None = None
+    ) -> None:
+        """`halves` routes a game's id. New games take `weights`, or else the shipped ones."""
+        self.log, self.admin_token = log, admin_token
+        self._halves, self._weights, self._stored = halves, weights, StoredWeights(log)
+        self.live: Recent[LiveGame] = Recent(limits.GAMES_IN_MEMORY, limits.IDLE_SECONDS)
+
+    async def call(self, request: Any, token: str, view: Game) -> None:
+        """Carry out any request of the unary API, and describe the game afterwards in `view`."""
+        tokens.present(token)
+        if isinstance(request, StartRequest):
+            request = await self._start(request, token)
+        async with self.holding(request.game_id) as game:
+            if isinstance(request, GetRequest) or not game.exists:
+                await game.refresh()
+            await self._decide(game, request, token)
+            progress = game.progress
+            progress.describe(view)
+            if progress.asked and progress.offered:
+                with suppress(StateError):  # an offer from before an upgrade is gone
+                    limit = getattr(request, "limit", 0)
+                    offers.describe(view.offer, progress.number, progress.asked, await game.ranked(), limit)
+            if isinstance(request, GetRequest) and request.meanings and progress.started.learner:
+                view.meanings.extend(await (await game.learner()).meanings())
+
+    @asynccontextmanager
+    async def holding(self, name: str) -> AsyncIterator[LiveGame]:
+        """A game's calls take turns. It isn't read from the log until `refresh`."""
+        if not 0 < len(name) <= limits.NAME_CHARS:
+            raise InputError("the call needs a game_id, as Start returned it")
+        game = self.live.get(name) or self.live.put(name, LiveGame(name, self.log, self._connect))
+        async with game.lock:
+            try:
+                yield game
+            finally:
+                if not game.exists:
+                    self.live.drop(name)
+
+    def authorise(self, game: Progress, token: str) -> None:
+        if tokens.hash_of(token) not in game.token_hashes and not tokens.matches(token, self.admin_token):
+            raise DeniedError(f"the token doesn't open game {game.id}")
+
+    async def open(
+        self, name: str, request: StartRequest, token_hash: str, study: str = "", condition: str = ""
+    ) -> tuple[Progress, bool]:
+        """The game with that id, which is started if there is none, and whether it is new."""
+        async with self.holding(name) as game:
+            await game.refresh()
+            if game.exists:
+                return game.progress, False
+            setup = set_up(request.learner or DEFAULT_LEARNER, request.parameters, self._weights)
+            events = opening(request, setup, token_hash)
+            events[0].game_started.study, events[0].game_started.condition = study, condition
+            events[0].command_hash = _hash(request)
+            if setup.weights:
+                await self._stored.keep(setup.weights)
+            try:
+                await game.append(events)
+            except ConflictError:
+                await game.refresh()
+                return game.progress, False
+            return game.progress, True
+
+    async def sweep(self) -> None:
+        self.live.sweep()
+
+    async def close(self) -> None:
+        """Send the learners the feedback that they haven't had yet, so that the stored counts are whole."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(1):
+                await asyncio.gather(*[game.close() for game in self.live])
+
+    async def _start(self, request: StartRequest, token: str) -> Message:
+        """Start the game, and return the call that is left to make on it."""
+        if bool(request.key) != tokens.matches(token, self.admin_token):
+            if request.key:
+                raise DeniedError("opening a game by a key needs the admin token")
+            raise InputError("with the admin token, Start needs a key; or make up a token for the new game")
+        if len(request.key) > limits.NAME_CHARS:
+            raise InputError(f"the key is longer than {limits.NAME_CHARS} characters")
+        token_hash = tokens.hash_of(tokens.new_token() if request.key else tokens.check_token(token))
+        name = game_id(f"key {request.key}" if request.key else token_hash)
+        game, new = await self.open(name, request, token_hash)
+        if not (new or request.key or game.first.command_hash == _hash(request)):
+            raise ExistsError(f"this token has started game {name} with other settings; make up a new token")
+        if request.key and not new:
+            for field, value in (("world", request.world), ("learner", request.learner)):
+                if value and value != getattr(game.started, field):
+                    raise ExistsError(f"the key's game has the {field} {getattr(game.started, field)}")
+            if request.actions:
+                return game_pb2.ChangeActionsRequest(game_id=name, add=request.actions, replace=True)
+        return GetRequest(game_id=name)
+
+    async def _decide(self, game: LiveGame, request: Any, token: str) -> None:
+        """Before any refusal the stream is read again, since another replica may have moved the game on."""
+        for _ in range(_ATTEMPTS):
+            try:
+                self.authorise(game.progress, token)
+                if not isinstance(request, GetRequest):
+                    await self._command(game, request)
+                return
+            except UnavailableError:
+                raise
+            except LanggameError:
+                if not (game.exists and await game.refresh()):
+                    raise
+        raise UnavailableError("other writers keep changing the game; try again")
+
+    async def _command(self, game: LiveGame, request: Any) -> None:
+        progress, command, fingerprint = game.progress, request.command_id, _hash(request)
+        if len(command) > limits.NAME_CHARS:
+            raise InputError(f"the command_id is longer than {limits.NAME_CHARS} characters")
+        if command in progress.commands:
+            if progress.commands[command] != fingerprint:
+                raise InputError(f"the command_id {command!r} was used for another command")
+            return
+        if request.HasField("expected_number") and request.expected_number != progress.number:
+            raise ConflictError(f"the game is at event {progress.number}, not {request.expected_number}")
+        rules.check_playable(progress)
+
+        events: Sequence[Event]
+        if isinstance(request, SayRequest):
+            asked, said = rules.ask(progress, request)
+            learner = await game.learner()
+            ranked = await learner.rank(asked)
+            events = [said, rules.offer(asked, ranked, learner.version, learner.weights)]
+        elif isinstance(request, ChooseRequest):
+            rules.check_offer(progress, request)
+            assert progress.asked
+            events = rules.choose(progress, request, progress.asked, await game.ranked())
+        else:
+            events = _RULES[type(request)](progress, request)
+        if not events:
+            if await game.refresh():
+                await self._command(game, request)
+            return
+        if command:
+            events[0].command_id, events[0].command_hash = command, fingerprint
+        await game.append(events)
+        if isinstance(request, SayRequest):
+            game.offered(ranked)
+        else:
+            game.learn_soon()
+
+    async def _connect(self, game: Progress) -> RemoteLearner:
+        weights = await self._stored.get(game.weights) or self._weights
+        setup = game.setup(weights)
+        if setup.weights:
+            await self._stored.keep(setup.weights)
+        return RemoteLearner(self._halves(game.id), game, setup)
+
+
+def _hash(request: Message) -> int:
+    return crc32(request.SerializeToString(deterministic=True), crc32(type(request).__name__.encode()))

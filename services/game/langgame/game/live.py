@@ -1,0 +1,126 @@
+"""One game in memory. It is only a cache: any replica may have appended to its stream since."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+
+from langgame.errors import LanggameError, NotFoundError, StateError, UnavailableError
+from langgame.game.learner import RemoteLearner
+from langgame.game.offers import Ranked
+from langgame.game.progress import Progress
+from langgame.learning.digest import digest
+from langgame.log.store import Log
+from langgame.log.streams import GAME, stamped
+from langgame.v1.events_pb2 import Event
+
+_PAUSE = 0.25  # seconds without an utterance, after which feedback is sent to the learner by itself
+_RETRY = 2.0
+
+
+class LiveGame:
+    def __init__(self, name: str, log: Log, connect: Callable[[Progress], Awaitable[RemoteLearner]]) -> None:
+        self.name, self._log, self._connect = name, log, connect
+        self.lock = asyncio.Lock()
+        self._progress: Progress | None = None
+        self._learner: RemoteLearner | None = None
+        self._ranked: tuple[int, Ranked] | None = None  # by the offer's number
+        self._timer: asyncio.TimerHandle | None = None
+        self._catching_up: asyncio.Task[None] | None = None
+        self._changed: asyncio.Event | None = None
+
+    @property
+    def exists(self) -> bool:
+        return self._progress is not None
+
+    @property
+    def progress(self) -> Progress:
+        if self._progress is None:
+            raise NotFoundError(f"there is no game {self.name[:80]!r}")
+        return self._progress
+
+    async def refresh(self) -> bool:
+        """Read what others have appended, and say whether there was anything."""
+        stream, known = GAME + self.name, self._progress
+        if known:
+            events = await self._log.read(stream, known.number - 1)
+            if events and events[0] == known.last:
+                self._apply(events[1:])
+                return len(events) > 1
+            self.clear()  # it was erased
+        if events := await self._log.read(stream):
+            self._progress = Progress(events)
+        return bool(known or events)
+
+    async def append(self, events: Sequence[Event]) -> None:
+        await self._log.append(
+            stamped(GAME + self.name, self._progress.number if self._progress else 0, events)
+        )
+        self._apply(events)
+
+    async def learner(self) -> RemoteLearner:
+        self.rest()
+        if self._learner is None:
+            self._learner = await self._connect(self.progress)
+        return self._learner
+
+    def offered(self, ranked: Ranked) -> None:
+        self._ranked = self.progress.number, ranked
+
+    async def ranked(self) -> Ranked:
+        """The list that awaits a choice. If it isn't in memory, the learner makes the same one again."""
+        game = self.progress
+        assert game.asked and game.offered
+        if self._ranked is None or self._ranked[0] != game.number:
+            ranked = await (await self.learner()).rank(game.asked)
+            if digest(ranked.outcomes) != game.offered.digest:
+                raise StateError(f"offer {game.number} is stale: the learner has changed, so say it again")
+            self._ranked = game.number, ranked
+        return self._ranked[1]
+
+    def learn_soon(self, seconds: float = _PAUSE) -> None:
+        self.rest()
+        self._timer = asyncio.get_running_loop().call_later(seconds, self._start_catching_up)
+
+    def rest(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+
+    def changed(self) -> asyncio.Event:
+        """Set at the next append that this replica sees."""
+        self._changed = self._changed or asyncio.Event()
+        return self._changed
+
+    def clear(self) -> None:
+        self.rest()
+        self._progress = self._learner = self._ranked = None
+
+    async def close(self) -> None:
+        if self._timer:
+            self.rest()
+            await self._catch_up()
+            self.rest()
+
+    def _apply(self, events: Sequence[Event]) -> None:
+        if self._progress is None:
+            self._progress = Progress(events)
+        else:
+            for event in events:
+                self._progress.apply(event)
+        if events and self._changed:
+            self._changed.set()
+            self._changed = None
+
+    def _start_catching_up(self) -> None:
+        self._catching_up = asyncio.create_task(self._catch_up())
+
+    async def _catch_up(self) -> None:
+        async with self.lock:
+            try:
+                await self.refresh()  # or the learner could be taken back to this replica's old view
+                if self.exists:
+                    await (await self.learner()).catch_up()
+            except UnavailableError:
+                self.learn_soon(_RETRY)
+            except LanggameError as error:
+                logging.getLogger(__name__).warning("the learner refused game %s: %s", self.name, error)

@@ -1,0 +1,24 @@
+"""Changes to a client's own actions."""
+
+from collections.abc import Sequence
+
+from langgame.log.actions import change_message
+from langgame.v1.events_pb2 import Event
+from langgame.worlds.custom import Action, Change, Custom
+
+
+def changing(world: Custom, change: Change) -> list[Event]:
+    if not (change.added or change.removed):
+        return []
+    world.changed(change).check()
+    return [Event(actions_changed=change_message(change))]
+
+
+def replacement(world: Custom, actions: Sequence[Action]) -> Change:
+    """The least change that makes `actions` the whole set, so the same set again logs nothing."""
+    if len({action.name for action in actions}) < len(actions):
+        Custom().changed(Change(tuple(actions))).check()  # names the duplicate
+    old = {action.name: action.spelling for action in world.by_row}
+    new = {action.name: action.spelling for action in actions}
+    added = tuple(action for action in actions if old.get(action.name) != new[action.name])
+    return Change(added, tuple(name for name in old if old[name] != new.get(name)))

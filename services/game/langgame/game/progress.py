@@ -1,0 +1,91 @@
+"""A game's history, with what only the game service needs: its tasks, tokens and commands."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from langgame.log.history import History
+from langgame.v1.events_pb2 import Event
+from langgame.v1.game_pb2 import Game
+from langgame.v1.world_pb2 import Task
+from langgame.worlds.blocks import curriculum
+from langgame.worlds.custom import Custom
+
+
+class Position(NamedTuple):
+    """All that an undo puts back."""
+
+    task: Task | None = None
+    state: str = ""
+    passed: int = 0  # of the game's own tasks, completed or skipped
+    completed: int = 0
+    skipped: int = 0
+    turns: int = 0
+    scrolls: int = 0
+    last_rank: int | None = None
+
+
+class Progress(History):
+    def __init__(self, events: Sequence[Event]) -> None:
+        super().__init__(events[0])
+        self.first = self.last = events[0]
+        self.position = Position()
+        self.token_hashes = {self.started.token_hash}
+        self.commands: dict[str, int] = {}  # each id's hash
+        self._before: list[Position] = []  # for each turn that stands
+        endless = self.started.rules.free_play or isinstance(self.world, Custom)
+        self.tasks = 0 if endless else len(self.started.tasks) or curriculum.TASKS
+        for event in events[1:]:
+            self.apply(event)
+
+    def apply(self, event: Event) -> str | None:
+        fact, now = super().apply(event), self.position
+        self.last = event
+        if event.command_id:
+            self.commands[event.command_id] = event.command_hash
+        if fact == "feedback_given":
+            self._before.append(now)
+            turn = self.turns[-1]
+            if not turn.taught:
+                state, scrolls = turn.outcome if turn.state else "", now.scrolls + (turn.rank or 0)
+                now = now._replace(state=state, turns=now.turns + 1, scrolls=scrolls, last_rank=turn.rank)
+        elif fact == "feedback_undone":
+            now = self._before.pop()
+        elif fact == "task_started":
+            now = now._replace(task=event.task_started.task, state=event.task_started.task.start)
+        elif fact == "task_completed":
+            now = now._replace(task=None, passed=self.passed_after_task, completed=now.completed + 1)
+        elif fact == "task_skipped":
+            now = now._replace(task=None, passed=self.passed_after_task, skipped=now.skipped + 1)
+        elif fact == "token_granted":
+            self.token_hashes.add(event.token_granted.token_hash)
+        self.position = now
+        return fact
+
+    @property
+    def passed_after_task(self) -> int:
+        task = self.position.task
+        return (task.number if task else 0) or self.position.passed
+
+    @property
+    def finished(self) -> bool:
+        return 0 < self.tasks <= self.position.passed
+
+    @property
+    def closed(self) -> bool:
+        """A study's game ends with its tasks. Any other goes on as free play."""
+        return bool(self.started.study) and self.finished
+
+    def describe(self, game: Game) -> Game:
+        started, now = self.started, self.position
+        game.id, game.number, game.player, game.world = self.id, self.number, started.player, started.world
+        game.learner, game.study, game.condition = started.learner, started.study, started.condition
+        game.state, game.turns, game.scrolls = now.state, now.turns, now.scrolls
+        game.tasks, game.completed, game.skipped = self.tasks, now.completed, now.skipped
+        game.finished = self.finished
+        game.can_undo = bool(self.turns) and not (started.rules.no_undo or self.closed)
+        game.rules.CopyFrom(started.rules)
+        if now.task:
+            game.task.CopyFrom(now.task)
+        if now.last_rank is not None:
+            game.last_rank = now.last_rank
+        return game

@@ -1,0 +1,160 @@
+"""The rules: from a game and a command to the events that follow, or to a refusal. There is no I/O here."""
+
+from collections.abc import Sequence
+
+from langgame import limits
+from langgame.errors import DeniedError, InputError, StateError
+from langgame.game.offers import Ranked
+from langgame.game.own_actions import changing, replacement
+from langgame.game.progress import Progress
+from langgame.game.tasks import checked_task, free_task, scheduled_task, starting
+from langgame.learning.digest import digest
+from langgame.learning.turn import check_utterance
+from langgame.log.actions import actions_from
+from langgame.log.history import Asked
+from langgame.v1 import events_pb2, game_pb2
+from langgame.v1.events_pb2 import Event
+from langgame.worlds.blocks.wall import parse_wall
+from langgame.worlds.custom import Change, Custom
+from langgame.worlds.world import Scene
+
+
+def ask(game: Progress, request: game_pb2.SayRequest | game_pb2.Pair) -> tuple[Asked, Event]:
+    if request.state and not (game.started.rules.own_states or isinstance(game.world, Custom)):
+        raise DeniedError("this game doesn't let an utterance bring its own state: see the rule own_states")
+    allowed = game.custom().ids(request.allowed) if request.allowed else ()
+    state = game.world.scene(request.state or game.position.state).state
+    event = Event()
+    said = event.utterance_received
+    said.utterance, said.state = check_utterance(request.utterance), state
+    if allowed:
+        said.allowed.extend(dict.fromkeys(request.allowed))
+    return Asked(game.world, state, request.utterance, allowed), event
+
+
+def offer(asked: Asked, ranked: Ranked, learner_version: int, weights: str) -> Event:
+    event = Event()
+    offered = event.candidates_offered
+    offered.learner_version, offered.weights = learner_version, weights
+    offered.first, offered.digest = asked.scene().outcome(int(ranked.outcomes[0])), digest(ranked.outcomes)
+    return event
+
+
+def check_offer(game: Progress, request: game_pb2.ChooseRequest) -> None:
+    if not request.offer:
+        raise InputError("the choice must give the number of the offer that it picks from")
+    if game.offered is None or request.offer != game.number:
+        now = "no list awaits a choice" if game.offered is None else f"the latest is offer {game.number}"
+        raise StateError(f"offer {request.offer} is stale: {now}")
+
+
+def choose(game: Progress, request: game_pb2.ChooseRequest, asked: Asked, ranked: Ranked) -> list[Event]:
+    scene = asked.scene()
+    if request.HasField("rank"):
+        rank, count = request.rank, len(ranked.outcomes)
+        if rank >= count:
+            raise InputError(f"rank {rank} is outside the list, whose ranks are 0 to {count - 1}")
+    else:
+        found = ranked.outcomes == _chosen(game, request, asked, scene)
+        rank = int(found.argmax())
+        if not found[rank]:
+            raise InputError(f"{request.outcome[:80]!r} is outside the list: the beam search didn't keep it")
+    event = Event()
+    given = event.feedback_given
+    given.outcome, given.rank, given.grid = scene.outcome(int(ranked.outcomes[rank])), rank, request.grid
+    if request.HasField("steps"):
+        given.steps = request.steps
+    if scene.state:
+        parse_wall(given.outcome)  # refuses a stack past the limit
+    task = game.position.task
+    if task and task.goal == given.outcome:
+        following = scheduled_task(game.started, game.passed_after_task)
+        return [event, Event(task_completed=events_pb2.TaskCompleted()), *starting(following)]
+    return [event]
+
+
+def teach(game: Progress, request: game_pb2.TeachRequest) -> list[Event]:
+    if not (game.started.rules.own_states or isinstance(game.world, Custom)):
+        raise DeniedError("this game doesn't take known pairs: see the rule own_states")
+    if len(request.pairs) > limits.PAIRS:
+        raise InputError(f"the call has {len(request.pairs):,} pairs; the limit is {limits.PAIRS:,}")
+    events = []
+    for at, pair in enumerate(request.pairs, 1):
+        try:
+            asked, said = ask(game, pair)
+            scene = asked.scene()
+            outcome = scene.outcome(_chosen(game, pair, asked, scene))
+        except InputError as error:
+            raise InputError(f"pair {at}: {error}") from None
+        events += [said, Event(feedback_given=events_pb2.FeedbackGiven(outcome=outcome, taught=True))]
+    return events
+
+
+def undo(game: Progress, request: game_pb2.UndoRequest) -> list[Event]:
+    if game.started.rules.no_undo:
+        raise DeniedError("this game doesn't allow undo")
+    if not game.turns:
+        raise StateError("there is no feedback to undo")
+    return [Event(feedback_undone=events_pb2.FeedbackUndone(number=game.turns[-1].number))]
+
+
+def skip(game: Progress, request: game_pb2.SkipRequest) -> list[Event]:
+    _check_tasks(game)
+    task = game.position.task
+    following = scheduled_task(game.started, game.passed_after_task)
+    if not (task and task.goal):
+        return starting(following or free_task(game.started, game.number))
+    if game.started.rules.no_skip:
+        raise DeniedError("this game doesn't allow skipping")
+    return [Event(task_skipped=events_pb2.TaskSkipped()), *starting(following)]
+
+
+def restart(game: Progress, request: game_pb2.RestartRequest) -> list[Event]:
+    _check_tasks(game)
+    if game.position.task is None:
+        raise StateError("no task is under way")
+    return starting(game.position.task)
+
+
+def set_task(game: Progress, request: game_pb2.SetTaskRequest) -> list[Event]:
+    _check_tasks(game)
+    if not game.started.rules.own_tasks:
+        raise DeniedError("this game doesn't let a client set tasks: see the rule own_tasks")
+    return starting(checked_task(request.start, request.goal))
+
+
+def change_actions(game: Progress, request: game_pb2.ChangeActionsRequest) -> Sequence[Event]:
+    world, added = game.custom(), actions_from(request.add)
+    if request.replace and request.remove:
+        raise InputError("a call that replaces the set can't also remove from it")
+    return changing(
+        world, replacement(world, added) if request.replace else Change(added, tuple(request.remove))
+    )
+
+
+def check_playable(game: Progress) -> None:
+    if not game.started.learner:
+        raise StateError("an imported game can be read and replayed, but not played on")
+    if game.closed:
+        raise StateError("the game is finished")
+
+
+def _chosen(
+    game: Progress, request: game_pb2.ChooseRequest | game_pb2.Pair, asked: Asked, scene: Scene
+) -> int:
+    if request.HasField("action"):
+        outcome = game.custom().named(request.action).outcome
+        if asked.allowed and game.custom().ids([request.action])[0] not in asked.allowed:
+            raise InputError(f"the action {request.action[:80]!r} isn't among those that this turn allows")
+    elif request.HasField("outcome"):
+        outcome = request.outcome
+    else:
+        raise InputError("the choice is missing: give a rank, an outcome or an action")
+    if (found := scene.find(outcome)) is None:
+        raise InputError(f"{outcome[:80]!r} is outside the list: no allowed action gives it")
+    return found
+
+
+def _check_tasks(game: Progress) -> None:
+    if isinstance(game.world, Custom):
+        raise StateError("a game on your own actions has no tasks")

@@ -1,0 +1,36 @@
+"""The game service's process."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+
+from langgame.game.admin import AdminApi
+from langgame.game.api import GameApi
+from langgame.game.games import Games
+from langgame.game.routing import routing
+from langgame.learning.weights import read_weights
+from langgame.log import erasure
+from langgame.log.place import open_log
+from langgame.rpc.options import Options
+from langgame.rpc.serving import listening, repeating
+from langgame.v1.admin_pb2_grpc import add_AdminServiceServicer_to_server
+from langgame.v1.game_pb2_grpc import add_GameServiceServicer_to_server
+from langgame.worlds.blocks import curriculum
+
+
+@asynccontextmanager
+async def running(options: Options) -> AsyncIterator[None]:
+    weights = read_weights(options.weights) if options.weights else None
+    async with open_log(options.place) as log, routing(options) as halves:
+        curriculum.task(0, 0)  # compiles the executor
+        games = Games(log, halves, options.admin_secret, weights)
+        admin = AdminApi(games, options.place)
+        for game in await erasure.unfinished(log):
+            await admin.erase(game)
+        apis = {
+            "langgame.v1.GameService": partial(add_GameServiceServicer_to_server, GameApi(games)),
+            "langgame.v1.AdminService": partial(add_AdminServiceServicer_to_server, admin),
+        }
+        async with repeating(10, games.sweep), listening(options, "game", apis):
+            yield
+        await games.close()

@@ -1,0 +1,71 @@
+"""Each game's literal model, kept up with the turns that the game service sends."""
+
+from dataclasses import asdict
+
+from langgame.learning.halves import Literal
+from langgame.learning.table import literal_half
+from langgame.learning.turn import teach
+from langgame.log.actions import change_from
+from langgame.rpc import readings
+from langgame.rpc.projections import Projection, Projections
+from langgame.rpc.status import refusal_of
+from langgame.v1.parser_pb2 import ParserCall, ParserReply, Utterance
+from langgame.worlds.custom import Custom
+from langgame.worlds.table import world_named
+from langgame.worlds.world import Scene
+
+
+class Models(Projections[Literal]):
+    def __init__(self) -> None:
+        super().__init__(literal_half)
+
+    async def answer(self, call: ParserCall, reply: ParserReply) -> None:
+        try:
+            self._answer(call, reply)
+        except Exception as error:
+            reply.Clear()
+            reply.refusal.CopyFrom(refusal_of(error))
+
+    def _answer(self, call: ParserCall, reply: ParserReply) -> None:
+        base = call.base
+        if base.forget:
+            self.held.drop(base.setup)
+            return
+        game = self.held.get(base.setup) or self.start(base)
+        if game is None:
+            reply.holdings.lacks_weights = True
+            return
+        lineage, editions = game.lineage, game.editions
+        if not editions:
+            editions.append(world_named(game.about.world))
+        if call.HasField("change") and call.edition == len(editions) and isinstance(editions[-1], Custom):
+            editions.append(editions[-1].changed(change_from(call.change)))
+        if base.probe or call.edition >= len(editions) or not lineage.reach(base.head):
+            reply.holdings.heads.extend(lineage.heads)
+            reply.holdings.edition = len(editions) - 1
+            return
+        try:
+            self._learn(game, call, reply)
+        except Exception:
+            self.held.drop(base.setup)  # it may be half changed
+            raise
+        if call.HasField("question"):
+            readings.pack(lineage.model.parse(call.question.text, _scene(game, call.question)), reply.reading)
+        if call.meanings:
+            for meaning in lineage.model.meanings():
+                reply.meanings.add(**asdict(meaning))
+
+    def _learn(self, game: Projection[Literal], call: ParserCall, reply: ParserReply) -> None:
+        for turn in call.turns:
+            scene = _scene(game, turn)
+            lesson = teach(game.lineage.model, turn.text, scene, scene.find(turn.outcome))
+            game.lineage.learned(turn.number)
+            if turn.number > call.lessons_after:
+                message = reply.lessons.add(number=turn.number)
+                if lesson:
+                    readings.pack(lesson.reading, message.reading)
+                    message.chosen = lesson.chosen
+
+
+def _scene(game: Projection[Literal], utterance: Utterance) -> Scene:
+    return game.editions[utterance.edition].scene(utterance.state, list(utterance.allowed))

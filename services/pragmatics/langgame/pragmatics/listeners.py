@@ -1,0 +1,85 @@
+"""Each game's listener, with its C and Q written behind to the counts store."""
+
+import logging
+
+from langgame.errors import LanggameError
+from langgame.learning.halves import Ranker
+from langgame.learning.table import ranking_half
+from langgame.log.store import Counted, Counts
+from langgame.rpc import readings
+from langgame.rpc.projections import Projection, Projections
+from langgame.rpc.status import refusal_of
+from langgame.v1.learner_pb2 import Base, LearnerSetup
+from langgame.v1.pragmatics_pb2 import PragmaticsCall, PragmaticsReply
+
+
+class Listeners(Projections[Ranker]):
+    def __init__(self, counts: Counts) -> None:
+        super().__init__(ranking_half)
+        self._counts = counts
+        self.unsaved: dict[str, tuple[Projection[Ranker], int]] = {}
+
+    async def answer(self, call: PragmaticsCall, reply: PragmaticsReply) -> None:
+        base = call.base
+        try:
+            if base.forget:
+                await self._counts.delete(self._drop(base))
+            elif game := self.held.get(base.setup) or await self._load(base):
+                self._answer(game, call, reply)
+            else:
+                reply.holdings.lacks_weights = True
+        except Exception as error:
+            self._drop(base)  # it may be half changed
+            reply.refusal.CopyFrom(refusal_of(error))
+
+    async def save(self) -> None:
+        unsaved, self.unsaved = self.unsaved, {}
+        counts = {
+            name: Counted(game.about.identity, number, lineage.head, lineage.turns, lineage.model.dump())
+            for name, (game, number) in unsaved.items()
+            for lineage in [game.lineage]
+        }
+        try:
+            if counts:
+                await self._counts.put(counts)
+        except BaseException:
+            self.unsaved = unsaved | self.unsaved
+            raise
+
+    def _answer(self, game: Projection[Ranker], call: PragmaticsCall, reply: PragmaticsReply) -> None:
+        lineage, before = game.lineage, game.lineage.head
+        if call.base.probe or not lineage.reach(call.base.head):
+            reply.holdings.heads.extend(lineage.heads)
+            return
+        for lesson in call.lessons:
+            if lesson.HasField("reading"):
+                lineage.model.learn(readings.unpack(lesson.reading), lesson.chosen)
+            lineage.learned(lesson.number)
+        if lineage.head != before:
+            self.unsaved[game.about.game_id] = game, call.number
+        if call.HasField("reading"):
+            ranking = lineage.model.rank(readings.unpack(call.reading))
+            reply.outcomes = ranking.outcomes.astype("<i4", copy=False).tobytes()
+            reply.actions = ranking.actions.astype("<i4", copy=False).tobytes()
+            reply.probabilities = ranking.probabilities.astype("<f8", copy=False).tobytes()
+
+    async def _load(self, base: Base) -> Projection[Ranker] | None:
+        stored = None
+        if base.head or base.probe:
+            try:
+                stored = await self._counts.get(LearnerSetup.FromString(base.setup).game_id)
+            except LanggameError as error:
+                logging.getLogger(__name__).warning(
+                    "replaying a game, since its counts can't be read: %s", error
+                )
+        game = self.start(base)
+        if game and stored and stored.identity == game.about.identity:
+            game.lineage.model.load(stored.data)
+            game.lineage.head, game.lineage.turns = stored.head, stored.turns
+        return game
+
+    def _drop(self, base: Base) -> str:
+        game = LearnerSetup.FromString(base.setup).game_id
+        self.held.drop(base.setup)
+        self.unsaved.pop(game, None)
+        return game

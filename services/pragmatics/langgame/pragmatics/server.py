@@ -1,0 +1,48 @@
+"""The pragmatics service's process."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any
+
+from langgame.learning.rehearsal import rehearse_ranking_halves
+from langgame.log.place import open_counts
+from langgame.pragmatics.listeners import Listeners
+from langgame.rpc import tokens
+from langgame.rpc.options import Options
+from langgame.rpc.serving import listening, repeating
+from langgame.rpc.status import statuses
+from langgame.v1 import pragmatics_pb2_grpc
+from langgame.v1.pragmatics_pb2 import RankRequest, RankResponse
+
+_SAVE_SECONDS = 0.5
+
+
+class Pragmatics(pragmatics_pb2_grpc.PragmaticsServiceServicer):
+    def __init__(self, listeners: Listeners, secret: str) -> None:
+        self._listeners, self._secret = listeners, secret
+
+    async def Rank(self, requests: AsyncIterator[RankRequest], context: Any) -> AsyncIterator[RankResponse]:
+        async with statuses(context):
+            tokens.require(context, self._secret, "the services' secret")
+        async for request in requests:
+            response = RankResponse()
+            for call in request.calls:
+                await self._listeners.answer(call, response.replies.add())
+            yield response
+
+
+@asynccontextmanager
+async def running(options: Options) -> AsyncIterator[None]:
+    async with open_counts(options.place) as counts:
+        rehearse_ranking_halves()
+        listeners = Listeners(counts)
+        servicer = Pragmatics(listeners, options.service_secret)
+        add = partial(pragmatics_pb2_grpc.add_PragmaticsServiceServicer_to_server, servicer)
+        async with (
+            repeating(10, listeners.sweep),
+            repeating(_SAVE_SECONDS, listeners.save),
+            listening(options, "pragmatics", {"langgame.v1.PragmaticsService": add}),
+        ):
+            yield
+        await listeners.save()

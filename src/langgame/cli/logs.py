@@ -1,0 +1,134 @@
+"""The commands that fetch, convert, copy and check logs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from langgame.cli.arguments import DEFAULT_DATA, Data, Labels, Output, Redis, Sources
+from langgame.cli.terminal import progress, tell
+from langgame.errors import InputError
+
+_STUDY = (
+    "https://raw.githubusercontent.com/dgaddy/environment-learning/"
+    "ac1e7cb62ae94c76f545bf942f0c8febce43891f/shrdlurn"
+)
+
+
+def download(
+    folder: Annotated[Path, typer.Argument(help="Where to save them.")] = Path("players"),
+    origin: Annotated[
+        str, typer.Option("--from", metavar="URL", help="A mirror.", show_default=False)
+    ] = _STUDY,
+) -> None:
+    """Download the 99 games that people played for Wang, Liang and Manning (2016).
+
+    Example: langgame download players
+    """
+    from langgame.sources.download import fetch_logs, players
+
+    ids = players(origin)
+    with progress("Downloading", len(ids)) as advance:
+        for _ in fetch_logs(origin, ids, folder):
+            advance(1)
+    tell(f"{len(ids)} logs are in {folder}. Next: langgame replay {folder}")
+
+
+def import_(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Study logs, commands files, or folders of them.")
+    ],
+    output: Output,
+    labels: Labels = False,
+) -> None:
+    """Turn study logs into an event log.
+
+    Example: langgame import players/*.lisp -o log.jsonl
+    """
+    from langgame.files import replacing
+    from langgame.log.exported import write_events
+    from langgame.sources.importing import events_of
+    from langgame.sources.reading import count_games, expand, read_games
+
+    if any(isinstance(path, Path) and path.resolve() == output.resolve() for path in expand(files)):
+        raise InputError(f"{output}: the output is one of the files to import")
+    streams, turns = set(), 0
+    with replacing(output, binary=True) as file, progress("Importing", count_games(files)) as advance:
+        for record, logged in read_games(files, tell, labels=labels):
+            if logged:
+                raise InputError(
+                    f"{logged[0].stream} is in an event log already; `langgame restore` loads one"
+                )
+            events = events_of(record)
+            if events[0].stream in streams:
+                tell(f"{record.player}: skipped, since the same game was imported from another file")
+                continue
+            write_events(file, events)
+            streams.add(events[0].stream)
+            turns += len(record.turns)
+            advance(1)
+    tell(f"Wrote {output}. Games: {len(streams):,}. Turns: {turns:,}.")
+
+
+def export(
+    output: Output,
+    data: Data = DEFAULT_DATA,
+    redis: Redis = None,
+    anonymous: Annotated[
+        bool, typer.Option("--anonymous", help="Drop token hashes, players' names and participants' ids.")
+    ] = False,
+) -> None:
+    """Write a store's whole log to a file. The server may be running.
+
+    Example: langgame export -o backup.jsonl
+    """
+    from langgame.files import replacing
+    from langgame.log.exported import write_events
+    from langgame.sources.logged import stored_streams
+
+    streams = events = 0
+    with replacing(output, binary=True, private=not anonymous) as file, progress("Exporting") as advance:
+        for stream in stored_streams(redis or data, anonymous=anonymous):
+            write_events(file, stream.events)
+            streams, events = streams + 1, events + len(stream.events)
+            advance(1)
+    tell(f"Wrote {output}. Streams: {streams:,}. Events: {events:,}.")
+
+
+def restore(
+    log: Annotated[Path, typer.Argument(metavar="LOG.jsonl", help="From export or import.")],
+    data: Data = DEFAULT_DATA,
+    redis: Redis = None,
+) -> None:
+    """Load an exported log into a store. If any stream differs from the store's, nothing is loaded.
+
+    Example: langgame restore backup.jsonl --redis redis://localhost:6379
+    """
+    import asyncio
+
+    from langgame.sources.restoring import restore_log
+
+    with progress("Restoring") as advance:
+        added, skipped = asyncio.run(restore_log(log, redis or data, lambda: advance(1)))
+    tell(f"Streams restored: {added:,}. Already there: {skipped:,}.")
+
+
+def verify(sources: Sources) -> None:
+    """Recompute every recorded list from the events, and name the first that differs.
+
+    Example: langgame verify langgame-data
+    """
+    from langgame.experiments.verify import Verdict, verify_game
+    from langgame.sources.reading import count_games, read_games
+
+    verdict = Verdict()
+    with progress("Verifying", count_games(sources)) as advance:
+        for record, events in read_games(sources, tell):
+            verify_game(record, events, verdict)
+            advance(1)
+    print(
+        f"Lists that match: {verdict.same:,}. Near-ties: {verdict.near_ties:,}. "
+        f"Not checkable: {verdict.unchecked:,}. Faults: {verdict.faults:,}."
+    )
+    if verdict.faults:
+        raise InputError(verdict.first_fault)

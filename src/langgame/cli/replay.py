@@ -1,0 +1,92 @@
+"""The `langgame replay` command."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from langgame.cli.arguments import Labels, Parameters, Sources, parameters_from
+from langgame.cli.terminal import progress, tell
+from langgame.errors import InputError
+
+if TYPE_CHECKING:
+    from langgame.experiments.scores import Summary
+
+
+def replay(
+    sources: Sources,
+    learner: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Repeat it for several. [default: all]")
+    ] = None,
+    settings: Parameters = None,
+    weights: Annotated[Path | None, typer.Option(metavar="FILE", help="From `langgame fit`.")] = None,
+    labels: Labels = False,
+    via: Annotated[
+        str | None,
+        typer.Option(metavar="HOST:PORT", help="Play through a running server, which logs the games."),
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=4096, help="Games at once. [default: 1, or 8 with --via]")
+    ] = None,
+    turns: Annotated[Path | None, typer.Option(metavar="OUT.csv", help="Write a row for each turn.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the table as JSON.")] = False,
+) -> None:
+    """Replay recorded games under learners, and print their accuracy and scrolls.
+
+    Example: langgame replay players/ --learner full --learner full+prag
+    """
+    import orjson
+
+    from langgame.experiments.replay import Plan, Row, replay_games
+    from langgame.experiments.scores import Score, score, summarise
+    from langgame.files import replacing
+    from langgame.learning.table import LEARNERS
+    from langgame.learning.weights import read_weights
+    from langgame.sources.reading import count_games, read_records
+    from langgame.spreadsheet import csv_writer
+
+    if via and weights:
+        raise InputError("with --via the server's weights are used: give --weights to `langgame serve`")
+    names = list(dict.fromkeys(learner or LEARNERS))
+    plan = Plan(
+        names, parameters_from(settings), read_weights(weights) if weights else None, turns is not None
+    )
+    records = read_records(sources, tell, labels=labels)
+    if via:
+        from langgame.experiments.via import replay_via
+
+        games = replay_via(via, records, plan, jobs or 8)
+    else:
+        games = replay_games(records, plan, jobs or 1)
+
+    scores: dict[str, list[Score]] = {name: [] for name in names}
+    with ExitStack() as stack:
+        write = csv_writer(stack.enter_context(replacing(turns)), Row._fields) if turns else None
+        advance = stack.enter_context(progress("Replaying", count_games(sources)))
+        for results in games:
+            for result in results:
+                if result.ranks:
+                    scores[result.learner].append(score(result))
+                if write:
+                    write(result.rows)
+            advance(1)
+        if not scores[names[0]]:
+            raise InputError("no game in the sources has a turn with feedback")
+
+    table = {name: summarise(scores[name]) for name in names}
+    if as_json:
+        print(orjson.dumps({"learners": {name: row._asdict() for name, row in table.items()}}).decode())
+    else:
+        _print_table(table)
+
+
+def _print_table(table: "dict[str, Summary]") -> None:
+    width = max(map(len, ["learner", *table]))
+    print(f"{'learner':<{width}}  top 10  top 20  top 50     all  scrolls")
+    for name, row in table.items():
+        scrolls = "" if row.scrolls is None else f"{row.scrolls:.2f}"
+        print(f"{name:<{width}}{''.join(f'{accuracy:8.1f}' for accuracy in row[:4])}{scrolls:>9}")
+    print(
+        f"Online accuracy in percent, averaged over players. Players: {row.players:,}. Turns: {row.turns:,}."
+    )

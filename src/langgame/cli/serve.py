@@ -1,0 +1,79 @@
+"""The `langgame serve` command."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from langgame.cli.arguments import DEFAULT_DATA, Data, Redis
+from langgame.errors import InputError
+
+SERVICES = {
+    "game": "langgame.game.server:running",
+    "parser": "langgame.parser.server:running",
+    "pragmatics": "langgame.pragmatics.server:running",
+    "web": "langgame.web.server:running",
+}
+
+
+def _option(name: str, metavar: str, description: str, **more: Any) -> Any:
+    variable = f"LANGGAME_{name.upper()}"
+    return typer.Option(envvar=variable, metavar=metavar, help=description, **more)
+
+
+def _port(name: str, description: str) -> Any:
+    return _option(name, "N", description, min=1, max=65535)
+
+
+def _address(service: str) -> Any:
+    return _option(f"{service}_address", "HOST:PORT", f"With --only: where the {service} service is.")
+
+
+def serve(
+    data: Data = DEFAULT_DATA,
+    redis: Redis = None,
+    host: Annotated[str, _option("host", "H", "The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, _port("port", "For the browser, and /healthz.")] = 8000,
+    grpc_port: Annotated[int, _port("grpc_port", "For the game's and the admin's gRPC API.")] = 50051,
+    public_url: Annotated[str | None, _option("public_url", "URL", "What players open.")] = None,
+    study: Annotated[list[Path] | None, _option("study", "FILE", "A study to run. Repeatable.")] = None,
+    weights: Annotated[Path | None, _option("weights", "FILE", "From `langgame fit`, for new games.")] = None,
+    admin_token: Annotated[str | None, _option("admin_token", "T", "Instead of DIR/admin-token.")] = None,
+    service_token: Annotated[
+        str | None, _option("service_token", "T", "Instead of DIR/service-token.")
+    ] = None,
+    categories_port: Annotated[
+        int, _port("categories_port", "For the categories API. If the default is taken, any free port.")
+    ] = 50052,
+    only: Annotated[str | None, _option("only", "SERVICE", f"Run one of: {', '.join(SERVICES)}.")] = None,
+    parser_port: Annotated[int, _port("parser_port", "With --only: the parser's.")] = 50053,
+    pragmatics_port: Annotated[
+        int, _port("pragmatics_port", "With --only: the pragmatics service's.")
+    ] = 50054,
+    game_address: Annotated[str | None, _address("game")] = None,
+    parser_address: Annotated[str | None, _address("parser")] = None,
+    pragmatics_address: Annotated[str | None, _address("pragmatics")] = None,
+    categories_address: Annotated[str | None, _address("categories")] = None,
+) -> None:
+    """Start the services, restart any that dies, and stop them all on Ctrl-C.
+
+    Example: langgame serve --data my-study --port 8080
+    """
+    given = {name: value for name, value in locals().items() if name != "only"}
+
+    from pkgutil import resolve_name
+
+    from langgame.rpc.options import Options
+
+    options = Options(**given)
+    if only is None:
+        from langgame.cli.supervisor import supervise
+
+        supervise(list(SERVICES), options)
+    elif only in SERVICES:
+        from langgame.rpc.serving import run
+
+        run(only, resolve_name(SERVICES[only]), options, supervised="LANGGAME_SUPERVISED" in os.environ)
+    else:
+        raise InputError(f"unknown service {only!r}; choose from {', '.join(SERVICES)}")

@@ -1,0 +1,11 @@
+"""The Python client: `Client` for synchronous code and `AsyncClient` for asyncio.
+
+`langgame.embedded` gives the same clients with no server.
+"""
+
+from langgame.client.asynchronous import AsyncClient, AsyncGame
+from langgame.client.calls import DEFAULT_ADDRESS, action
+from langgame.client.synchronous import Client, Game
+from langgame.worlds.tree import Tree, intent
+
+__all__ = ["DEFAULT_ADDRESS", "AsyncClient", "AsyncGame", "Client", "Game", "Tree", "action", "intent"]

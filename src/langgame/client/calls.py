@@ -1,0 +1,246 @@
+"""What a client can ask, written once for both kinds: a subclass says how a request is sent."""
+
+import os
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Generic, TypeVar
+
+from langgame import limits
+from langgame.errors import InputError, StateError, UnauthenticatedError
+from langgame.log.trees import tree_from, tree_message
+from langgame.v1 import game_pb2, world_pb2
+from langgame.v1.game_pb2 import Candidate, PlayRequest
+from langgame.worlds.tree import Tree
+
+DEFAULT_ADDRESS = "127.0.0.1:50051"
+
+Handle = TypeVar("Handle")
+View = TypeVar("View")
+Offer = TypeVar("Offer")
+
+Named = str | Tree | world_pb2.Action
+"""One of your own actions, or its name."""
+Actions = Iterable[Named] | Mapping[str, Tree]
+"""A mapping gives each action a name. Otherwise a tree's name is its text, and a string is a bare symbol."""
+
+
+def action(tree: Tree, name: str = "", outcome: str = "") -> world_pb2.Action:
+    """An action with a name of your own, or with an outcome that it shares with others.
+
+    >>> action(Tree("mute"), outcome="silence").outcome
+    'silence'
+    """
+    return world_pb2.Action(tree=tree_message(tree), name=name, outcome=outcome)
+
+
+class ClientCalls(ABC, Generic[Handle]):
+    admin_token: str | None
+
+    def start(
+        self,
+        actions: Actions | None = None,
+        *,
+        key: str = "",
+        player: str = "",
+        world: str = "",
+        learner: str = "",
+        parameters: Mapping[str, float] | None = None,
+        seed: int | None = None,
+        tasks: Iterable[tuple[str, str]] = (),
+        free_play: bool = False,
+        own_states: bool = False,
+        own_tasks: bool = False,
+        simulated: bool = False,
+    ) -> Handle:
+        """Start a game: of blocks, or on your own `actions`.
+
+        With a `key`, such as your user's id, the key's game is opened instead if there is one, and `actions`
+        replace its set. That needs the client's `admin_token`.
+        """
+        start = game_pb2.StartRequest(
+            player=player,
+            world=world or ("" if actions is None else "custom"),
+            learner=learner,
+            parameters=parameters,
+            seed=seed,
+            rules=world_pb2.Rules(free_play=free_play, own_states=own_states, own_tasks=own_tasks),
+            tasks=[world_pb2.Task(start=first, goal=goal) for first, goal in tasks],
+            actions=_actions(actions or ()),
+            key=key,
+            simulated=simulated,
+        )
+        return self._open(PlayRequest(token=self._admin() if key else os.urandom(20).hex(), start=start))
+
+    def resume(self, game_id: str, token: str | None = None) -> Handle:
+        """Open a game by its `id` and `token`, or else with the client's `admin_token`."""
+        return self._open(PlayRequest(token=token or self._admin(), get=game_pb2.GetRequest(game_id=game_id)))
+
+    def _admin(self) -> str:
+        if not self.admin_token:
+            raise UnauthenticatedError("give the client an admin_token: it is in the server's data folder")
+        return self.admin_token
+
+    @abstractmethod
+    def _open(self, request: PlayRequest) -> Handle: ...
+
+
+class GameCalls(ABC, Generic[View, Offer]):
+    """`view` is the game as the last call left it. Keep `id` and `token` to resume it."""
+
+    def __init__(self, view: game_pb2.Game, token: str) -> None:
+        self.id, self.token, self.view = view.id, token, view
+
+    def say(
+        self, utterance: str, *, state: str = "", allowed: Iterable[Named] | None = None, limit: int = 0
+    ) -> Offer:
+        """Get the ranked candidates for an utterance: at most `limit`, and only among `allowed`."""
+        request = PlayRequest()
+        say = self._command(request.say)
+        say.utterance, say.state, say.limit = utterance, state, limit
+        if allowed is not None:
+            say.allowed.extend(_allowed(allowed))
+        return self._offer(request)
+
+    def choose(self, pick: int | Candidate | Named, *, steps: int | None = None) -> View:
+        """Report what was meant: a rank from 0, a candidate, any allowed action of your own, or a wall."""
+        if not self.view.HasField("offer"):
+            raise StateError("no list awaits a choice: say something first")
+        request = PlayRequest()
+        choose = self._command(request.choose)
+        choose.offer = self.view.offer.number
+        if steps is not None:
+            choose.steps = steps
+        if isinstance(pick, int):
+            if not 0 <= pick < self.view.offer.total:
+                raise InputError(f"rank {pick} is outside the list of {self.view.offer.total}")
+            choose.rank = pick
+        else:
+            self._pick(choose, pick)
+        return self._view(request)
+
+    def teach(
+        self,
+        pairs: Iterable[tuple[str, Candidate | Named]] | Mapping[str, Named],
+        *,
+        state: str = "",
+        allowed: Iterable[Named] | None = None,
+    ) -> View:
+        """Learn from utterances whose actions, or walls, are known."""
+        request, names = PlayRequest(), () if allowed is None else _allowed(allowed)
+        teach = self._command(request.teach)
+        for utterance, pick in pairs.items() if isinstance(pairs, Mapping) else pairs:
+            self._pick(teach.pairs.add(utterance=utterance, state=state, allowed=names), pick)
+        return self._view(request)
+
+    def change_actions(
+        self, add: Actions = (), remove: Iterable[Named] = (), *, replace: bool = False
+    ) -> View:
+        """Add and remove actions of your own, or `replace` the whole set with `add`."""
+        request = PlayRequest()
+        change = self._command(request.change_actions)
+        change.add.extend(_actions(add))
+        change.remove.extend(_names(remove))
+        change.replace = replace
+        return self._view(request)
+
+    def set_task(self, start: str, goal: str = "") -> View:
+        request = PlayRequest()
+        task = self._command(request.set_task)
+        task.start, task.goal = start, goal
+        return self._view(request)
+
+    def undo(self) -> View:
+        """Cancel the last feedback, and unlearn it."""
+        request = PlayRequest()
+        self._command(request.undo)
+        return self._view(request)
+
+    def skip(self) -> View:
+        request = PlayRequest()
+        self._command(request.skip)
+        return self._view(request)
+
+    def restart(self) -> View:
+        """Put the wall back to the task's start."""
+        request = PlayRequest()
+        self._command(request.restart)
+        return self._view(request)
+
+    def get(self, *, limit: int = 0, meanings: bool = False) -> View:
+        """The game as it now stands. With `meanings`, also what each word is thought to mean."""
+        return self._view(
+            PlayRequest(get=game_pb2.GetRequest(game_id=self.id, limit=limit, meanings=meanings))
+        )
+
+    def _command(self, message: "_Command") -> "_Command":
+        """Retries send the same id, so the command takes effect once."""
+        message.game_id, message.command_id = self.id, os.urandom(8).hex()
+        return message
+
+    def _pick(self, message: game_pb2.ChooseRequest | game_pb2.Pair, pick: Candidate | Named) -> None:
+        if isinstance(pick, Candidate):
+            message.outcome = pick.outcome
+        elif self.view.world == "custom":
+            message.action = _name(pick)
+        else:
+            message.outcome = _name(pick)
+
+    @abstractmethod
+    def _view(self, request: PlayRequest) -> View: ...
+
+    @abstractmethod
+    def _offer(self, request: PlayRequest) -> Offer: ...
+
+
+_Command = TypeVar(
+    "_Command",
+    game_pb2.SayRequest,
+    game_pb2.ChooseRequest,
+    game_pb2.TeachRequest,
+    game_pb2.ChangeActionsRequest,
+    game_pb2.SetTaskRequest,
+    game_pb2.UndoRequest,
+    game_pb2.SkipRequest,
+    game_pb2.RestartRequest,
+)
+
+
+def attempts(request: PlayRequest, timeout: float) -> Iterator[tuple[float, float]]:
+    """For each try at a call, the seconds to wait before it and the seconds that are left for it."""
+    if request.ByteSize() > limits.MESSAGE_BYTES:
+        raise InputError(f"the call has {request.ByteSize():,} bytes; the limit is {limits.MESSAGE_BYTES:,}")
+    deadline, pause = time.monotonic() + timeout, 0.05
+    yield 0, timeout
+    while (left := deadline - time.monotonic() - pause) > pause:
+        yield pause, left
+        pause = min(2 * pause, 0.5)
+
+
+def _actions(actions: Actions) -> list[world_pb2.Action]:
+    if isinstance(actions, Mapping):
+        return [action(tree, name) for name, tree in actions.items()]
+    return [
+        action(Tree(one), one) if isinstance(one, str) else action(one) if isinstance(one, Tree) else one
+        for one in _several(actions)
+    ]
+
+
+def _name(named: Named) -> str:
+    if isinstance(named, world_pb2.Action):
+        return named.name or tree_from(named).text
+    return named if isinstance(named, str) else named.text
+
+
+def _several(named: Iterable[Named]) -> Iterable[Named]:
+    return [named] if isinstance(named, str) else named
+
+
+def _names(named: Iterable[Named]) -> list[str]:
+    return [_name(one) for one in _several(named)]
+
+
+def _allowed(allowed: Iterable[Named]) -> list[str]:
+    if names := _names(allowed):
+        return names
+    raise InputError("the turn allows no action")  # on the wire, an empty list would allow all

@@ -1,0 +1,92 @@
+"""Replaying recorded games under any learner."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from langgame.errors import InputError
+from langgame.experiments.workers import ordered_map
+from langgame.learning.halves import Setup
+from langgame.learning.learner import Learner, play
+from langgame.learning.table import kind_of, set_up
+from langgame.learning.turn import Turn
+from langgame.learning.weights import Weights
+from langgame.sources.record import Record
+
+
+class Row(NamedTuple):
+    """One turn under one learner."""
+
+    player: str
+    turn: int  # from 1
+    learner: str
+    rank: int | None  # of the chosen outcome, from 0; None if it wasn't in the list
+    top_state: str
+    probability: float  # that the learner gave to the first outcome
+    utterance: str
+    state: str
+    outcome: str
+    game: str
+
+
+@dataclass
+class Replayed:
+    """One game under one learner."""
+
+    player: str
+    game: str
+    learner: str
+    recorded_scrolls: float | None
+    ranks: list[int | None] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)  # only if asked for
+
+    def add_row(self, turn: Turn, top_state: str, probability: float) -> None:
+        """For the turn whose rank was added last."""
+        played = self.player, len(self.ranks), self.learner, self.ranks[-1], top_state, probability
+        self.rows.append(Row(*played, turn.utterance, turn.state, turn.outcome, self.game))
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to replay each game under."""
+
+    learners: Sequence[str]
+    parameters: Mapping[str, float] = field(default_factory=dict)  # for each learner that has them
+    weights: Weights | None = None
+    rows: bool = False
+
+    def __post_init__(self) -> None:
+        known = {name for learner in self.learners for name in kind_of(learner).parameters}
+        for name in self.parameters.keys() - known:
+            raise InputError(
+                f"no chosen learner has a parameter {name!r}; they have {', '.join(sorted(known))}"
+            )
+
+    def setup(self, record: Record, learner: str) -> Setup:
+        """A game's own learner keeps the game's parameters and weights, unless the plan gives others."""
+        own, known = learner == record.learner, kind_of(learner).parameters
+        parameters = {**(record.parameters if own else {}), **self.parameters}
+        weights = self.weights or (record.weights if own else None)
+        return set_up(learner, {name: value for name, value in parameters.items() if name in known}, weights)
+
+
+def replay_game(record: Record, setup: Setup, rows: bool = False) -> Replayed:
+    result = Replayed(record.player, record.game, setup.learner, record.scrolls)
+    try:
+        for turn, scene, ranking, rank in play(Learner(setup), record.turns):
+            result.ranks.append(rank)
+            if rows:
+                result.add_row(turn, scene.outcome(int(ranking.outcomes[0])), float(ranking.probabilities[0]))
+    except InputError as error:
+        raise InputError(f"{record.player}, turn {len(result.ranks) + 1}, {setup.learner}: {error}") from None
+    return result
+
+
+def replay_games(records: Iterable[Record], plan: Plan, jobs: int = 1) -> Iterator[list[Replayed]]:
+    """Each game's results, one for each learner, in the order of the games."""
+    return ordered_map(partial(_under_each, plan), records, jobs)
+
+
+def _under_each(plan: Plan, record: Record) -> list[Replayed]:
+    return [replay_game(record, plan.setup(record, learner), plan.rows) for learner in plan.learners]

@@ -1,0 +1,68 @@
+"""Replaying recorded games through a running server's public API."""
+
+import asyncio
+from collections.abc import Iterable, Iterator
+
+from langgame.background import Background
+from langgame.client import AsyncClient
+from langgame.errors import InputError
+from langgame.experiments.replay import Plan, Replayed
+from langgame.experiments.workers import in_order
+from langgame.learning.halves import Setup
+from langgame.log.actions import action_message
+from langgame.sources.record import Record
+from langgame.v1.game_pb2 import Candidate
+from langgame.worlds.custom import Custom
+
+_FIRST_SECONDS = 15  # for a server that may not be there at all
+_RESTART_SECONDS = 120
+
+
+def replay_via(address: str, records: Iterable[Record], plan: Plan, jobs: int) -> Iterator[list[Replayed]]:
+    """As `replay_games`, with `jobs` games under way at once. The server's own weights are used."""
+    background, room = Background(), asyncio.Semaphore(jobs)
+    client = AsyncClient(address, timeout=_FIRST_SECONDS)
+
+    async def under_each(record: Record) -> list[Replayed]:
+        async with room:
+            setups = [plan.setup(record, learner) for learner in plan.learners]
+            return [await play_via(client, record, setup, plan.rows) for setup in setups]
+
+    try:
+        yield from in_order((background.submit(under_each(record)) for record in records), 4 * jobs + 16)
+    finally:
+        background.submit(client.close()).result()
+        background.close()
+
+
+async def play_via(client: AsyncClient, record: Record, setup: Setup, rows: bool = False) -> Replayed:
+    result = Replayed(record.player, record.game, setup.learner, record.scrolls)
+    if not record.turns:
+        return result
+    game = await client.start(
+        player=record.player,
+        world=record.turns[0].world.name,
+        learner=setup.learner,
+        parameters=setup.parameters,
+        free_play=True,
+        own_states=True,
+        simulated=record.simulated,
+    )
+    client.timeout, edition = max(client.timeout, _RESTART_SECONDS), 0
+    for turn in record.turns:
+        allowed, pick = None, Candidate(outcome=turn.outcome)
+        if isinstance(turn.world, Custom):
+            for change in turn.world.changes[edition:]:
+                await game.change_actions(map(action_message, change.added), change.removed)
+            edition, allowed = len(turn.world.changes), turn.world.names(turn.allowed) or None
+        if turn.taught:
+            await game.teach([(turn.utterance, pick)], state=turn.state, allowed=allowed)
+            continue
+        first = (await game.say(turn.utterance, state=turn.state, allowed=allowed, limit=1)).candidates[0]
+        try:
+            result.ranks.append((await game.choose(pick)).last_rank)
+        except InputError:  # the outcome isn't in this learner's list
+            result.ranks.append(None)
+        if rows:
+            result.add_row(turn, first.outcome, first.probability)
+    return result

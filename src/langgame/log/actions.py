@@ -1,0 +1,47 @@
+"""A client's own actions, to and from their messages."""
+
+from collections.abc import Iterable
+
+from langgame import limits
+from langgame.errors import InputError
+from langgame.log.trees import tree_from, tree_message
+from langgame.v1 import world_pb2
+from langgame.v1.events_pb2 import ActionsChanged
+from langgame.worlds.custom import Action, Change, check_tree
+
+
+def change_from(message: ActionsChanged) -> Change:
+    return Change(actions_from(message.added), tuple(message.removed))
+
+
+def change_message(change: Change) -> ActionsChanged:
+    return ActionsChanged(added=map(action_message, change.added), removed=change.removed)
+
+
+def actions_from(messages: Iterable[world_pb2.Action]) -> tuple[Action, ...]:
+    actions = []
+    for at, message in enumerate(messages, 1):
+        if at > limits.ACTIONS:
+            raise InputError(f"the set has more than {limits.ACTIONS:,} actions, which is the limit")
+        try:
+            actions.append(_action(message))
+        except InputError as error:
+            raise InputError(f"action {at}: {error}") from None
+    return tuple(actions)
+
+
+def action_message(action: Action) -> world_pb2.Action:
+    """Defaults are left out."""
+    return world_pb2.Action(
+        tree=tree_message(action.tree),
+        name="" if action.name == action.tree.text else action.name,
+        outcome="" if action.outcome == action.name else action.outcome,
+    )
+
+
+def _action(message: world_pb2.Action) -> Action:
+    tree = check_tree(tree_from(message))
+    if max(len(message.name), len(message.outcome)) > limits.OUTCOME_CHARS:
+        raise InputError(f"its name or outcome is longer than {limits.OUTCOME_CHARS:,} characters")
+    name = message.name or tree.text
+    return Action(tree, name, message.outcome or name)

@@ -1,0 +1,67 @@
+"""Where the stores are: a data folder or a Redis server."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from langgame.errors import InputError
+from langgame.log.sqlite import SqliteCounts, SqliteLog
+from langgame.log.store import Counts, Log
+
+if TYPE_CHECKING:
+    from langgame.log.redis_server import RedisServer
+
+Place = Path | str | None
+"""A data folder, a Redis URL, or None for memory."""
+
+LOG_FILE = "log.sqlite"
+
+
+def private_folder(folder: Path) -> Path:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+@asynccontextmanager
+async def open_log(place: Place, *, create: bool = True) -> AsyncIterator[Log]:
+    log: Log
+    if isinstance(place, str):
+        from langgame.log.redis import RedisLog
+
+        log = RedisLog(await _redis(place))
+    elif place and not create and not (place / LOG_FILE).exists():
+        raise InputError(f"{place}: no data folder: it holds no {LOG_FILE}")
+    else:
+        log = SqliteLog(place and private_folder(place) / LOG_FILE)
+    try:
+        yield log
+    finally:
+        await log.close()
+
+
+@asynccontextmanager
+async def open_counts(place: Place) -> AsyncIterator[Counts]:
+    counts: Counts
+    if isinstance(place, str):
+        from langgame.log.redis import RedisCounts
+
+        counts = RedisCounts(await _redis(place))
+    else:
+        counts = SqliteCounts(place and private_folder(place) / "counts.sqlite")
+    try:
+        yield counts
+    finally:
+        await counts.close()
+
+
+async def _redis(url: str) -> "RedisServer":
+    from langgame.log.redis_server import RedisServer  # slow to import, and most runs don't need it
+
+    server = RedisServer(url)
+    try:
+        await server.check()
+    except BaseException:
+        await server.close()
+        raise
+    return server

@@ -1,0 +1,36 @@
+"""The names of streams, and what is stamped on an event before it joins one."""
+
+import time
+from collections.abc import Sequence
+from hashlib import sha256
+
+from langgame.v1.events_pb2 import Event
+
+VERSION = 1
+
+GAME = "game/"
+STUDY = "study/"
+CATEGORIES = "categories/"
+WEIGHTS = "weights/"
+ERASURES = "erasures"
+
+
+def game_id(source: str) -> str:
+    """The id that follows from a token's hash or a key, so that a repeated start finds the same game."""
+    return sha256(source.encode()).hexdigest()[:24]
+
+
+def stamped(stream: str, after: int, events: Sequence[Event], *, timed: bool = True) -> Sequence[Event]:
+    """Make `events` the ones that follow number `after`."""
+    seconds, micros = divmod(time.time_ns() // 1000, 10**6)
+    for number, event in enumerate(events, after + 1):
+        event.version, event.stream, event.number = VERSION, stream, number
+        if timed:
+            event.time.seconds, event.time.nanos = seconds, micros * 1000
+    return events
+
+
+def seconds_of(event: Event) -> float | None:
+    """Since 1970."""
+    stamp = event.time
+    return stamp.seconds + stamp.nanos / 1e9 or None

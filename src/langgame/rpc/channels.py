@@ -1,0 +1,32 @@
+"""Channels to langgame's servers."""
+
+import grpc
+
+from langgame.errors import InputError
+
+_OPTIONS = (
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.enable_http_proxy", 0),
+    # Come back quickly after a restart: gRPC's own back-off grows to two minutes.
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 500),
+    ("grpc.dns_min_time_between_resolutions_ms", 500),
+    ("grpc.use_local_subchannel_pool", 1),
+    # Notice a peer that has vanished without closing its connection.
+    ("grpc.keepalive_time_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+)
+
+
+def channel(address: str) -> grpc.Channel:
+    return grpc.insecure_channel(address, _OPTIONS)
+
+
+def async_channel(address: str) -> grpc.aio.Channel:
+    return grpc.aio.insecure_channel(address, _OPTIONS)
+
+
+def metadata(token: str) -> tuple[tuple[str, str]]:
+    if not (token.isascii() and token.isprintable()):
+        raise InputError("the token must be printable ASCII")
+    return (("authorization", f"Bearer {token}"),)

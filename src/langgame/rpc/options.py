@@ -1,0 +1,62 @@
+"""What a server is told. Each field is an option of `langgame serve` and a LANGGAME_* variable."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from langgame.log.place import Place
+from langgame.rpc.tokens import check_token, kept_token
+
+
+@dataclass(frozen=True)
+class Options:
+    data: Path
+    redis: str | None
+    host: str
+    port: int
+    grpc_port: int
+    categories_port: int
+    parser_port: int
+    pragmatics_port: int
+    public_url: str | None
+    study: list[Path] | None
+    weights: Path | None
+    game_address: str | None
+    parser_address: str | None
+    pragmatics_address: str | None
+    categories_address: str | None
+    admin_token: str | None
+    service_token: str | None
+
+    @property
+    def place(self) -> Place:
+        return self.redis or self.data
+
+    @property
+    def admin_secret(self) -> str:
+        return self._secret(self.admin_token, "admin-token")
+
+    @property
+    def service_secret(self) -> str:
+        return self._secret(self.service_token, "service-token")
+
+    def port_of(self, service: str) -> int:
+        port: int = {"web": self.port, "game": self.grpc_port}.get(service) or getattr(
+            self, f"{service}_port"
+        )
+        return port
+
+    def addresses(self, service: str) -> list[str]:
+        """Where a service's replicas are reached: by default there is one, on this machine."""
+        given: str | None = getattr(self, f"{service}_address", None)
+        return given.replace(",", " ").split() if given else [address(self.local_host, self.port_of(service))]
+
+    @property
+    def local_host(self) -> str:
+        return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+
+    def _secret(self, given: str | None, name: str) -> str:
+        return check_token(given, f"--{name}") if given else kept_token(self.data / name)
+
+
+def address(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

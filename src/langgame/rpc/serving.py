@@ -1,0 +1,112 @@
+"""What every service's process does: listen, report its health, and stop cleanly."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+import socket
+import threading
+import time
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any
+
+import grpc
+import uvloop
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from langgame import limits
+from langgame.errors import InputError
+from langgame.rpc.options import Options, address
+
+Service = Callable[[Options], AbstractAsyncContextManager[None]]
+"""Entering it starts the service, and leaving it stops it."""
+
+_GRACE = 1.0  # seconds for calls under way at a stop
+
+
+def run(name: str, service: Service, options: Options, *, supervised: bool) -> None:
+    """Run until SIGINT or SIGTERM. A supervised service also stops when its standard input closes."""
+    logging.basicConfig(format=f"%(asctime)s {name} %(levelname)s %(message)s")
+    if supervised:
+        threading.Thread(target=_stop_with_parent, daemon=True).start()
+
+    async def main() -> None:
+        async with service(options):
+            stop = asyncio.Event()
+            for number in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, stop.set)
+            gc.freeze()  # or each full collection walks the imports, which shows in the slowest turns
+            await stop.wait()
+
+    uvloop.run(main())
+
+
+def check_port(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+        raise InputError(f"can't listen on {address(host, port)}: {cause}") from None
+
+
+@asynccontextmanager
+async def listening(
+    options: Options,
+    service: str,
+    servicers: Mapping[str, Callable[[grpc.aio.Server], None]],
+    *,
+    message_bytes: int = limits.MESSAGE_BYTES,
+) -> AsyncIterator[None]:
+    """Serve gRPC, with health and reflection. `servicers` adds each API, by its full name."""
+    check_port(options.host, options.port_of(service))
+    server = grpc.aio.server(
+        options=(
+            ("grpc.so_reuseport", 0),  # or two servers share a port silently
+            ("grpc.max_receive_message_length", message_bytes),
+            ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
+            ("grpc.keepalive_time_ms", 60_000),
+        )
+    )
+    reporter = health.aio.HealthServicer()
+    health_pb2_grpc.add_HealthServicer_to_server(reporter, server)
+    for name, add in servicers.items():
+        add(server)
+        await reporter.set(name, health_pb2.HealthCheckResponse.SERVING)
+    reflection.enable_server_reflection([*servicers, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+    server.add_insecure_port(address(options.host, options.port_of(service)))
+    await server.start()
+    try:
+        yield
+    finally:
+        await reporter.enter_graceful_shutdown()
+        await server.stop(_GRACE)
+
+
+@asynccontextmanager
+async def repeating(seconds: float, work: Callable[[], Coroutine[Any, Any, None]]) -> AsyncIterator[None]:
+    """Do background work at intervals. A failure is logged, and the work is tried again."""
+
+    async def loop() -> None:
+        while True:
+            await asyncio.sleep(seconds)
+            try:
+                await work()
+            except Exception as error:
+                logging.getLogger(__name__).warning("background work failed: %s", error)
+
+    task = asyncio.create_task(loop())
+    try:
+        yield
+    finally:
+        task.cancel()
+
+
+def _stop_with_parent() -> None:
+    while os.read(0, 1):
+        pass
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(3 * _GRACE)
+    os._exit(1)

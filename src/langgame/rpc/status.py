@@ -1,0 +1,64 @@
+"""langgame's errors as gRPC statuses, and back."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import grpc
+
+from langgame import errors
+from langgame.v1.game_pb2 import Refusal
+
+_CODES: dict[type[Exception], grpc.StatusCode] = {
+    errors.InputError: grpc.StatusCode.INVALID_ARGUMENT,
+    errors.NotFoundError: grpc.StatusCode.NOT_FOUND,
+    errors.ExistsError: grpc.StatusCode.ALREADY_EXISTS,
+    errors.UnauthenticatedError: grpc.StatusCode.UNAUTHENTICATED,
+    errors.DeniedError: grpc.StatusCode.PERMISSION_DENIED,
+    errors.StateError: grpc.StatusCode.FAILED_PRECONDITION,
+    errors.ConflictError: grpc.StatusCode.ABORTED,
+    errors.ExhaustedError: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    errors.UnavailableError: grpc.StatusCode.UNAVAILABLE,
+}
+_ERRORS: dict[int, type[Exception]] = {code.value[0]: error for error, code in _CODES.items()}
+_ERRORS[grpc.StatusCode.DEADLINE_EXCEEDED.value[0]] = errors.UnavailableError
+_ERRORS[grpc.StatusCode.CANCELLED.value[0]] = errors.UnavailableError  # as a server shuts down
+
+
+def status_of(error: Exception) -> tuple[grpc.StatusCode, str]:
+    """A bug is logged, and its details are kept from the caller."""
+    if isinstance(error, errors.LanggameError):
+        code = next((_CODES[kind] for kind in type(error).__mro__ if kind in _CODES), None)
+        return code or grpc.StatusCode.INTERNAL, str(error)
+    logging.getLogger(__name__).error("a call failed", exc_info=error)
+    return grpc.StatusCode.INTERNAL, "the server failed; its log says why"
+
+
+def refusal_of(error: Exception) -> Refusal:
+    code, message = status_of(error)
+    return Refusal(code=code.value[0], message=message)
+
+
+def error_of(refusal: Refusal | grpc.RpcError, address: str = "the server") -> Exception:
+    if isinstance(refusal, grpc.RpcError):
+        code, message = refusal.code(), refusal.details() or ""
+        if message.startswith("failed to connect"):
+            message = (
+                f"nothing answers at {address}: is `langgame serve` running? ({message.split(': ')[-1]})"
+            )
+        elif code == grpc.StatusCode.DEADLINE_EXCEEDED:
+            message = f"{address} didn't answer in time"
+        refusal = Refusal(code=code.value[0], message=message or code.name)
+    return _ERRORS.get(refusal.code, errors.LanggameError)(refusal.message)
+
+
+@asynccontextmanager
+async def statuses(context: "grpc.aio.ServicerContext[Any, Any]") -> AsyncIterator[None]:
+    """End a call that raises with the fitting status."""
+    try:
+        yield
+    except grpc.aio.BaseError:  # the caller has gone
+        raise
+    except Exception as error:
+        await context.abort(*status_of(error))

@@ -1,0 +1,68 @@
+"""Tokens: a game's, the admin's, and the secret that the services share."""
+
+import hmac
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from langgame import limits
+from langgame.errors import DeniedError, InputError, UnauthenticatedError
+
+
+def new_token() -> str:
+    return secrets.token_hex(20)
+
+
+def hash_of(token: str) -> str:
+    return sha256(token.encode()).hexdigest()
+
+
+def check_token(token: str, what: str = "the token") -> str:
+    """Refuse a new token that could be guessed, or that a header can't carry."""
+    if not limits.TOKEN_CHARS <= len(token) <= limits.NAME_CHARS:
+        raise InputError(f"{what} must have {limits.TOKEN_CHARS} to {limits.NAME_CHARS} random characters")
+    if not (token.isascii() and token.isprintable()) or " " in token:
+        raise InputError(f"{what} must be printable ASCII, without spaces")
+    return token
+
+
+def kept_token(path: Path) -> str:
+    """The token in a file that only its owner reads. Of several processes that race to make it, one wins."""
+    if not path.exists():
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+            print(new_token(), file=draft, flush=True)
+            os.fsync(draft.fileno())
+            path.hardlink_to(draft.name)
+    return check_token(path.read_text("utf-8-sig", "replace").strip(), f"the token in {path}")
+
+
+def bearer(context: "grpc.aio.ServicerContext[Any, Any]") -> str:
+    """The token that a call carries, or the empty string."""
+    for key, value in context.invocation_metadata() or ():
+        if key == "authorization" and isinstance(value, str) and value[:7].lower() == "bearer ":
+            return value[7:].strip()
+    return ""
+
+
+def present(token: str) -> str:
+    if not token:
+        raise UnauthenticatedError('the call needs a token, as the metadata "authorization: Bearer TOKEN"')
+    return token
+
+
+def matches(token: str, secret: str) -> bool:
+    return hmac.compare_digest(token.encode(), secret.encode())
+
+
+def require(
+    context: "grpc.aio.ServicerContext[Any, Any]", secret: str, what: str = "the admin token"
+) -> None:
+    if not matches(present(bearer(context)), secret):
+        raise DeniedError(f"this call needs {what}")

@@ -1,0 +1,27 @@
+"""A recorded game as events."""
+
+from collections.abc import Sequence
+
+from langgame.log.actions import change_message
+from langgame.log.streams import GAME, game_id, stamped
+from langgame.sources.record import Record
+from langgame.v1.events_pb2 import Event, FeedbackGiven, GameStarted, UtteranceReceived
+from langgame.v1.world_pb2 import Rules
+from langgame.worlds.custom import Custom
+
+
+def events_of(record: Record) -> Sequence[Event]:
+    """The game's id follows from its content, so importing it again gives the same stream."""
+    world = record.turns[0].world
+    rules = Rules(own_states=True, free_play=True)
+    started = GameStarted(player=record.player, world=world.name, rules=rules, simulated=record.simulated)
+    events = [Event(game_started=started)]
+    if isinstance(world, Custom):
+        events += [Event(actions_changed=change_message(change)) for change in world.changes]
+    for turn in record.turns:
+        events.append(Event(utterance_received=UtteranceReceived(utterance=turn.utterance, state=turn.state)))
+        events.append(Event(feedback_given=FeedbackGiven(outcome=turn.outcome, rank=turn.rank)))
+        if turn.time is not None:
+            events[-1].time.FromMicroseconds(round(turn.time * 1e6))
+    content = ascii([record.player, *[(turn.state, turn.utterance, turn.outcome) for turn in record.turns]])
+    return stamped(GAME + game_id(content), 0, events, timed=False)

@@ -1,0 +1,72 @@
+"""Games in an event log, exported or in a store."""
+
+from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from langgame.background import blocking
+from langgame.errors import InputError
+from langgame.learning.table import LEARNERS
+from langgame.learning.turn import check_utterance
+from langgame.learning.weights import Weights
+from langgame.log import backup
+from langgame.log.exported import Stream
+from langgame.log.history import History
+from langgame.log.place import open_log
+from langgame.log.streams import GAME, WEIGHTS
+from langgame.log.weights import weights_from
+from langgame.sources.record import Record
+from langgame.v1.events_pb2 import Event
+
+
+def stored_streams(place: Path | str, *, anonymous: bool = False) -> Iterator[Stream]:
+    async def streams() -> AsyncGenerator[Stream, None]:
+        async with open_log(place, create=False) as log:
+            async for events in backup.export(log, anonymous=anonymous):
+                yield Stream(events, [])
+
+    return blocking(streams())
+
+
+def logged_games(streams: Iterable[Stream], place: str) -> Iterator[tuple[Record, Sequence[Event]]]:
+    weights: dict[str, Weights] = {}
+    for stream in streams:
+        name = stream.events[0].stream
+        if name.startswith(WEIGHTS):
+            weights[name.removeprefix(WEIGHTS)] = weights_from(stream.events[0])
+        elif name.startswith(GAME):
+            yield _record(checked_history(stream, place), weights), stream.events
+
+
+def checked_history(stream: Stream, place: str) -> History:
+    """A file may have been edited, so each turn is checked as the game service would have."""
+    event = stream.events[0]
+    try:
+        history = History(event)
+        for event in stream.events[1:]:
+            fact = history.apply(event)
+            if fact == "utterance_received" and history.asked:
+                check_utterance(history.asked.utterance)
+                scene = history.asked.scene()
+            elif fact == "feedback_given":
+                scene.find(history.turns[-1].outcome)
+            elif fact == "actions_changed":
+                history.custom().check()
+    except InputError as error:
+        where = stream.lines[event.number - 1] if stream.lines else f" {event.stream}, event {event.number}"
+        raise InputError(f"{place}:{where}: {error}") from None
+    return history
+
+
+def _record(history: History, weights: dict[str, Weights]) -> Record:
+    started = history.started
+    return Record(
+        player=started.player or history.id,
+        turns=history.turns,
+        learner=started.learner,
+        parameters=dict(started.parameters),
+        weights=weights.get(history.weights) if started.learner in LEARNERS else None,
+        game=history.id,
+        study=started.study,
+        condition=started.condition,
+        simulated=started.simulated,
+    )

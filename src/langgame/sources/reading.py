@@ -1,0 +1,85 @@
+"""Any SOURCE: a study log, an exported log, a commands file, a folder of these, a data folder or Redis."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from langgame.errors import InputError
+from langgame.log.exported import read_streams
+from langgame.log.jsonl import objects
+from langgame.log.place import LOG_FILE
+from langgame.sources.commands import read_commands
+from langgame.sources.logged import logged_games, stored_streams
+from langgame.sources.record import Record
+from langgame.sources.study_log import read_study_log
+from langgame.v1.events_pb2 import Event
+
+Source = str | Path
+Warn = Callable[[str], None]
+
+_REDIS = re.compile(r"(rediss?|unix)://", re.IGNORECASE)
+_FILE = re.compile(r"[^.].*\.(lisp|jsonl)(\.gz)?", re.IGNORECASE | re.DOTALL)
+
+
+def read_records(sources: Iterable[Source], warn: Warn, *, labels: bool = False) -> Iterator[Record]:
+    """One game at a time. Broken examples of a study log are reported through `warn`."""
+    return (record for record, _ in read_games(sources, warn, labels=labels))
+
+
+def read_games(
+    sources: Iterable[Source], warn: Warn, *, labels: bool = False
+) -> Iterator[tuple[Record, Sequence[Event]]]:
+    """Each game with its events, if its source has any."""
+    for source in expand(sources):
+        if isinstance(source, str):
+            yield from logged_games(stored_streams(source), "Redis")
+        elif source.is_dir():
+            yield from logged_games(stored_streams(source), str(source))
+        elif _is_study_log(source):
+            yield read_study_log(source, warn), ()
+        elif _holds_commands(source):
+            yield read_commands(source, labels), ()
+        else:
+            yield from logged_games(read_streams(source), str(source))
+
+
+def expand(sources: Iterable[Source]) -> list[Source]:
+    """Redis URLs as strings; files and data folders as paths, each once."""
+    found: dict[Source, Source] = {}
+    for source in sources:
+        if isinstance(source, str) and _REDIS.match(source):
+            found[source] = source
+        else:
+            found |= {path.resolve(): path for path in _paths(Path(source))}
+    return list(found.values())
+
+
+def count_games(sources: Iterable[Source]) -> int | None:
+    """If that can be told without reading them."""
+    found = expand(sources)
+    return len(found) if all(map(_is_study_log, found)) else None
+
+
+def _is_study_log(source: Source) -> bool:
+    return str(source).lower().endswith((".lisp", ".lisp.gz"))
+
+
+def _paths(path: Path) -> list[Path]:
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    if path.name == LOG_FILE:
+        return [path.parent]
+    if (path / LOG_FILE).exists() or (path.is_file() and _FILE.fullmatch(path.name)):
+        return [path]
+    if not path.is_dir():
+        raise InputError(f"{path}: a source's name ends in .lisp for a study log, or else in .jsonl")
+    files = sorted(file for file in path.iterdir() if _FILE.fullmatch(file.name) and file.is_file())
+    if not files:
+        raise InputError(f"{path}: the folder holds no .lisp or .jsonl file, and no {LOG_FILE}")
+    return files
+
+
+def _holds_commands(path: Path) -> bool:
+    for _, first in objects(path):
+        return any(key.lower() in ("utterance", "action") for key in first)
+    return False
