@@ -1,0 +1,97 @@
+"""What a benchmark is given, how it times things, and what it reports.
+
+A benchmark is a function that takes a `Bench` and yields `Figure`s. `bench/table.py` lists them.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from langgame.errors import LanggameError
+
+LANGGAME = (sys.executable, "-m", "langgame.cli")
+
+# A child's peak counts from its parent's size at the fork, so the command is started from a small process.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ), 0)
+open(sys.argv[1], "w").write(f"{time.perf_counter() - start} {usage.ru_maxrss}")
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
+@dataclass(frozen=True)
+class Bench:
+    scratch: Path  # an empty folder, on the disk that is to be measured
+    quick: bool  # tiny inputs: it shows that the benchmarks run, and its figures mean little
+    players: Path | None  # recorded games; without them, simulated ones are used
+    corpus: Path | None  # a large corpus; without it, text is generated
+    redis: str | None  # a redis-server program
+
+    def size(self, full: int) -> int:
+        return max(full // 100, 1) if self.quick else full
+
+
+@dataclass(frozen=True)
+class Figure:
+    what: str  # the feature and its interface
+    size: str  # of the input, such as "7,332 turns"
+    seconds: float  # for one `unit`
+    unit: str  # such as "turn", "word" or "run"
+    baseline: str = ""  # its name
+    baseline_seconds: float | None = None
+    faster: float | None = None  # the target, as at least this many times the baseline's speed
+    slower: float | None = None  # or as at most this many times its cost
+    peak_mb: float | None = None
+
+    @property
+    def met(self) -> bool | None:
+        if self.baseline_seconds is None or not (self.faster or self.slower):
+            return None
+        return self.seconds <= self.baseline_seconds * (self.slower or 1 / (self.faster or 1))
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_mb: float
+
+
+def best_of(times: int, work: Callable[[], object]) -> float:
+    """The least wall-clock seconds, since other programs can only add to them."""
+    seconds = []
+    for _ in range(times):
+        start = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - start)
+    return min(seconds)
+
+
+def run_process(command: Sequence[object], times: int = 1) -> Run:
+    """The quickest of some runs of a whole process, from its start to its end."""
+    runs = []
+    for _ in range(times):
+        with tempfile.NamedTemporaryFile("r") as result:
+            done = subprocess.run(
+                [sys.executable, "-S", "-c", _LAUNCHER, result.name, *map(str, command)],
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                text=True,
+                env=clean_environment(),
+            )
+            if done.returncode:
+                raise LanggameError(f"a benchmark's command failed: {done.stderr.strip()[-300:]}")
+            seconds, peak = map(float, result.read().split())
+        runs.append(Run(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)))
+    return min(runs)
+
+
+def clean_environment() -> dict[str, str]:
+    """Without LANGGAME_* variables, which could point a benchmark at a real store."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("LANGGAME_")}
