@@ -134,7 +134,8 @@ class Tally:
         _bump_all(self.rows, self.cells, self.used, rows, items, amounts)
 
     def lengths(self, rows: Ints) -> Ints:
-        return self.rows[rows, LENGTH]
+        lengths: Ints = self.rows[rows, LENGTH]
+        return lengths
 
     def entries(self, rows: Ints | None = None) -> tuple[Longs, Ints, Ints]:
         """The cells of these rows, or of all, as keys, items and counts. Adding all makes an equal tally."""

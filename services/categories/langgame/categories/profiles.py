@@ -7,7 +7,7 @@ import numpy as np
 from langgame.compiled import Floats, Ints, Longs, compiled
 
 
-def precedence(names: Sequence[str], counts: Floats) -> Ints:
+def precedence(names: Sequence[str], counts: Floats | Longs) -> Ints:
     """Each item's place when scores tie: by overall count, then by code point."""
     totals = counts.tolist()
     order = sorted(range(len(names)), key=lambda item: (-totals[item], names[item]))
@@ -24,7 +24,7 @@ class Profiles:
         self.names = [names[item] for item in np.argsort(self.places).tolist()]
         order = np.argsort(categories, kind="stable")
         self._first = np.searchsorted(categories[order], np.arange(len(sizes) + 1))
-        self._items = self.places[items[order]].astype(np.uint32)
+        self._items = self.places[items[order]]
         self._shares = (counts / sizes[categories])[order]
 
     def scores(self, weights: Floats) -> Floats:
@@ -42,4 +42,4 @@ def _mix(weights: Floats, first: Longs, items: Ints, shares: Floats, scores: Flo
             weight = weights[row, category]
             if weight > 0:
                 for cell in range(np.uint64(first[category]), np.uint64(first[category + 1])):
-                    out[items[cell]] += weight * shares[cell]
+                    out[np.uint32(items[cell])] += weight * shares[cell]

@@ -16,7 +16,7 @@ FORMAT = "langgame categories"
 VERSION = 1
 
 
-def save(model: Model, path: Path, *, private: bool = False, notes: dict[str, int] | None = None) -> None:
+def save(model: Model, path: Path, *, private: bool = False, notes: dict[str, Any] | None = None) -> None:
     """Write the model whole or not at all. Equal models give equal files."""
     state = model.state()
     arrays = {key: value for key, value in state.items() if isinstance(value, np.ndarray)}
@@ -32,7 +32,7 @@ def load(path: Path) -> Model:
     return load_with_notes(path)[0]
 
 
-def load_with_notes(path: Path) -> tuple[Model, dict[str, int]]:
+def load_with_notes(path: Path) -> tuple[Model, dict[str, Any]]:
     with path.open("rb") as file:
         if file.read(2) != b"PK":
             raise InputError(f"{path}: not a category model; make one with: langgame categories train -o")

@@ -1,5 +1,6 @@
 """Sentences as arrays: what the readers give and the models take."""
 
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -94,6 +95,19 @@ class Text:
         places[used] = np.arange(len(used))
         names = [self.names[place] for place in sentences.tolist()] if self.names else []
         return Text([self.types[code] for code in used.tolist()], places[codes], bounds, names)
+
+    def shuffled(self, seed: int, stretch: int = 300) -> "Text":
+        """The same sentences in another order. Stretches of about a recording's length stay together."""
+        stretches = np.array_split(np.arange(len(self)), len(self) // stretch + 1)
+        random.Random(seed).shuffle(stretches)
+        return self.pick(np.concatenate(stretches))
+
+    def lines(self, labels: Ints) -> str:
+        """A line for each sentence, with its tokens' labels separated by spaces."""
+        spellings = [f"{label}{end}" for label in range(labels.max(initial=0) + 1) for end in " \n"]
+        places = 2 * labels
+        places[self.bounds[1:] - 1] += 1
+        return "".join([spellings[place] for place in places.tolist()])
 
 
 def _encode(sentences: Iterable[Sequence[T]]) -> tuple[list[T], Ints, Longs]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from langgame.categories.corpora import chat, conllu, plain
 from langgame.categories.corpora.options import Reading
-from langgame.categories.corpora.pieces import Piece, pieces
+from langgame.categories.corpora.pieces import pieces
 from langgame.categories.text import Text
 from langgame.errors import InputError
 
@@ -81,7 +81,6 @@ def _read_file(path: Path, reading: Reading, named: bool, heard: set[str]) -> It
 
     transcript = chat.Transcript(reading, heard)
     sentences = 0
-    piece: Piece
     for piece in pieces(path, boundary):
         if kind == "chat":
             yield transcript.read(piece)

@@ -47,9 +47,8 @@ class Transcript:
                 names.append(f"{stem}{self._utterances}")
         if unpaired:
             others = f" and {len(unpaired) - 1} more" if unpaired[1:] else ""
-            self._reading.warn(
-                f"{piece.place(unpaired[0])}: %mor doesn't match the words, so this utterance{others} got no tags"
-            )
+            place = piece.place(unpaired[0])
+            self._reading.warn(f"{place}: %mor doesn't match the words, so this line{others} got no tags")
         return Text.annotated(sentences, names)
 
     def _split(self, form: str, item: str) -> list[Token]:
@@ -92,9 +91,8 @@ def _tiers(piece: Piece) -> Iterator[tuple[int, str, str]]:
             continue
         match = _TIER.match(line.lstrip("\ufeff"))  # files joined by `cat` keep their byte-order marks
         if not match:
-            raise InputError(
-                f"{piece.place(number)}: a CHAT line starts with @, *SPEAKER:, %tier: or a tab, not {line[:20]!r}"
-            )
+            cause = f"a CHAT line starts with @, *SPEAKER:, %tier: or a tab, not {line[:20]!r}"
+            raise InputError(f"{piece.place(number)}: {cause}")
         if name:
             yield start, name, " ".join(parts)
         start, name, parts = number, (match[1] or match[3]).strip().upper(), [match[2] or match[4] or ""]

@@ -67,7 +67,7 @@ def _scan(
 ) -> tuple[int, int, int, int, int]:
     """Fill in each word's type, each sentence's bounds and comments, and each type's span FORM…XPOS.
 
-    `data` ends with a newline. Returns a fault or 0, the line reached, and how many words, sentences and types.
+    `data` ends with a newline. Returns a fault or 0, the line reached, and the three totals.
     """
     tokens = sentences = types = line = end = 0
     while end < len(data):

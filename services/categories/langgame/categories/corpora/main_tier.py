@@ -59,7 +59,7 @@ def _forms(element: str) -> tuple[str, ...]:
         return ()
     body = element.rstrip(_STOPS)  # people often type no space before the terminator
     stop = element[len(body) :]
-    if body.endswith("+/") or body.endswith("+//") or body.endswith("+"):
+    if body.endswith(("+/", "+//", "+")):
         body, plus, marks = body.rpartition("+")
         stop = plus + marks + stop if stop else ""
     word = _PROSODY.sub("", body.partition("@")[0].partition("$")[0])

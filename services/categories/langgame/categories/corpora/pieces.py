@@ -7,7 +7,7 @@ from pathlib import Path
 
 from langgame.categories.corpora.options import LONGEST_SENTENCE
 from langgame.errors import InputError
-from langgame.files import reading
+from langgame.files import reading, stem
 
 PIECE = 2_000_000  # characters
 
@@ -23,8 +23,7 @@ class Piece:
 
     def name(self, number: int) -> str:
         """The sent_id of a sentence that brings none."""
-        stem = Path(re.sub(r"(?i)\.gz$", "", self.path.name)).stem
-        return f"{re.sub(r'[^A-Za-z0-9_.-]', _legible, stem)}-{number}"
+        return f"{re.sub(r'[^A-Za-z0-9_.-]', _legible, stem(self.path))}-{number}"
 
 
 def _legible(match: re.Match[str]) -> str:

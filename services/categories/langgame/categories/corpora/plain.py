@@ -1,7 +1,8 @@
 """Plain text: one sentence a line."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache
 from itertools import chain
 
 from langgame.categories.corpora.options import Reading
@@ -13,17 +14,23 @@ BOUNDARY = r"\n"
 _MARKS = '.,;:!?"“”„«»()[]{}¿¡…。，、；：！？「」『』（）।،؟'
 # Chinese and Japanese are written without spaces, so each of their characters is taken as a word.
 _UNSPACED = re.compile("([\u3001-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uff01\uff0c\uff1a\uff1b\uff1f])")
+_DIVISIBLE = re.compile(f"[{re.escape(_MARKS)}{_UNSPACED.pattern[2:-2]}]")
 _RUNS = re.compile(r"((.)\2*)")
 
 
-def words(line: str, reading: Reading) -> list[str]:
-    """Split at white space, and set punctuation apart from the words that it clings to.
+def sentences(lines: Iterable[str], reading: Reading) -> list[list[str]]:
+    """Split each line at white space, and set punctuation apart from the words that it clings to.
 
-    >>> words('She said, "it\\'s 3.5 km to the U.S. border."', Reading())
-    ['she', 'said', ',', '"', "it's", '3.5', 'km', 'to', 'the', 'u.s.', 'border', '.', '"']
+    >>> sentences(['She said, "it\\'s 3.5 km to the U.S. border."'], Reading())
+    [['she', 'said', ',', '"', "it's", '3.5', 'km', 'to', 'the', 'u.s.', 'border', '.', '"']]
     """
-    forms = reading.word(line).split()
-    return forms if reading.tokenized else list(chain.from_iterable(map(_split, forms)))
+    split = cache(_split)
+    return [
+        line.split()
+        if reading.tokenized or not _DIVISIBLE.search(line)
+        else list(chain.from_iterable(map(split, line.split())))
+        for line in map(reading.word, lines)
+    ]
 
 
 def _split(form: str) -> tuple[str, ...]:
@@ -45,8 +52,9 @@ def _peel(form: str) -> tuple[str, ...]:
 
 
 def read(piece: Piece, reading: Reading) -> Text:
-    split = lru_cache(maxsize=None)(lambda form: words(form, reading))
-    lines = [list(chain.from_iterable(map(split, line.split()))) for line in piece.content.split("\n")]
+    lines = sentences(
+        piece.content.replace("\ufeff", "").split("\n"), reading
+    )  # `cat` keeps byte-order marks
     text = Text.of(lines)
     stem = piece.name(0)[:-1]
     text.names.extend(f"{stem}{number}" for number, line in enumerate(lines, piece.line) if line)

@@ -1,6 +1,6 @@
 """The whole evaluation: agreement with gold tags, and the three tasks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,8 +9,9 @@ from langgame.categories.evaluation.agreement import adjusted_rand_index, variat
 from langgame.categories.evaluation.moves import Moves, grammaticality
 from langgame.categories.evaluation.prediction import feature_prediction, ngram_prediction, word_prediction
 from langgame.categories.evaluation.semantics import Semantics
-from langgame.categories.models import MODELS, create, sized
+from langgame.categories.models import MODELS, Model, create, sized
 from langgame.categories.text import Text
+from langgame.compiled import Ints
 from langgame.errors import InputError
 
 __all__ = ["ALL", "MEASURES", "Moves", "Scores", "Semantics", "Tasks", "compare", "evaluate"]
@@ -26,6 +27,8 @@ MEASURES = {
     "grammaticality": "Grammaticality",
 }
 
+Trained = Callable[[Model, Ints], None]
+
 
 @dataclass(frozen=True)
 class Tasks:
@@ -35,6 +38,25 @@ class Tasks:
     test: Text
     moves: Moves | None = None
     semantics: Semantics | None = None
+
+    def models(self) -> list[str]:
+        """Every model that these corpora allow."""
+        return [name for name in ALL if name != "gold" or (_tagged(self.train) and _tagged(self.test))]
+
+    def lacks(self) -> Iterator[str]:
+        """Why some scores are missing."""
+        if not _tagged(self.test):
+            yield "no VI or ARI: the test corpus has no gold tags"
+        if not self.semantics:
+            yield "no MAP: it needs --semantics"
+        elif not any(map(self.semantics.of, self.test.types)):
+            yield "no MAP: no lemma and tag in the test corpus has semantic features"
+        if not self.moves:
+            yield "no grammaticality: it needs --moves or --seed"
+
+
+def _tagged(text: Text) -> bool:
+    return any(token.tag for token in text.types)
 
 
 @dataclass(frozen=True)
@@ -51,8 +73,10 @@ class Scores:
     grammaticality: float | None = None
 
 
-def evaluate(name: str, tasks: Tasks, categories: int | None = None) -> Scores:
-    """Train one model in one pass, and score it.
+def evaluate(
+    name: str, tasks: Tasks, categories: int | None = None, trained: Trained | None = None
+) -> Scores:
+    """Train one model in one pass, and score it. `trained` is handed the model and its training labels.
 
     >>> text = Text.of([["the", "dog", "ran"], ["a", "dog", "sat"]])
     >>> scores = evaluate("delta-h", Tasks(train=text, test=text))
@@ -65,6 +89,8 @@ def evaluate(name: str, tasks: Tasks, categories: int | None = None) -> Scores:
     model = create(name, categories)
     labels = model.learn(train)
     model.check_trained()
+    if trained:
+        trained(model, labels)
     tags = {"": 0}
     gold = test.spread([tags.setdefault(token.tag, len(tags)) for token in test.types])
     if name == "gold" and not gold.any():
@@ -88,8 +114,9 @@ def compare(
     tasks: Tasks,
     categories: int | None = None,
     done: Callable[[float], None] = lambda _: None,
+    trained: Trained | None = None,
 ) -> list[Scores]:
-    """Score several models. `categories` is for those that take a number, and `coarse:40` gives one its own."""
+    """Score several models. `categories` is for all that take a number; `coarse:40` has its own."""
     plans = []
     for written in names:
         name, colon, size = written.partition(":")
@@ -102,6 +129,6 @@ def compare(
         raise InputError("only fine and coarse take a number of categories")
     results = []
     for written, name, number in plans:
-        results.append(replace(evaluate(name, tasks, number), model=written))
+        results.append(replace(evaluate(name, tasks, number, trained), model=written))
         done(1)
     return results

@@ -28,7 +28,7 @@ def ngram_prediction(order: int, train: Text, test: Text) -> float:
     """The same for a word n-gram model, which sees only the words before."""
     numbers: dict[str, int] = {}
     words = train.spread([numbers.setdefault(token.word, len(numbers)) for token in train.types])
-    places = precedence(list(numbers), np.bincount(words).astype(np.float64))
+    places = precedence(list(numbers), np.bincount(words))
     grams = ngrams.windows(places[words], train.bounds, order)
     model = ngrams.Ngrams(grams, np.ones(len(grams), np.int64))
     numbers = dict(zip(numbers, places.tolist(), strict=True))
@@ -88,7 +88,7 @@ def _predicted(
 def _mean_precision(
     scores: Callable[[Longs], Floats], contexts: Longs, width: int, answers: Ints, lengths: Longs
 ) -> float:
-    """AP = (1/|R|) Σ_k k / rank_k over each token's answers R (Equation 7). With one answer it is 1 / rank."""
+    """AP = (1/|R|) Σ_k k / rank_k over each token's answers R (Equation 7). For one answer, 1 / rank."""
     # Sorted contexts share their work: equal ones are scored once, and near ones have features in common.
     distinct, places = np.unique(contexts, axis=0, return_inverse=True)
     rows = np.repeat(places.ravel(), lengths)

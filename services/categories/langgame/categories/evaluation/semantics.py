@@ -17,7 +17,7 @@ def key(lemma: str, pos: str) -> tuple[str, str]:
 
 
 def entry(token: Token) -> tuple[str, str]:
-    """What a token is looked up by: its lemma, and UPOS or else the whole of XPOS, so that `n:prop` isn't `n`."""
+    """A token's lemma, and its UPOS or else the whole of its XPOS, so that `n:prop` isn't `n`."""
     return key(token.lemma or token.word, token.upos or token.xpos)
 
 

@@ -59,7 +59,7 @@ class Gold(Model):
         return self.label(text)[:, None]
 
     def weights(self, contexts: Ints, readout: str) -> Floats:
-        return (contexts == np.arange(self.categories)).astype(np.float64)
+        return np.asarray(contexts == np.arange(self.categories), np.float64)
 
     def state(self) -> State:
         return {**super().state(), "tags": list(self.tags)}

@@ -10,9 +10,9 @@ from langgame.compiled import Floats
 class DeltaH(Greedy):
     """Each token takes the category that least raises the joint entropy Σ_j H(X_j, Y) (Equations 4 to 6).
 
-    With N tokens, H(X_j, Y) = log₂ N − Σ n·log₂ n / N over the counts n of (feature, category). Every choice adds
-    one to N, so the least ΔH is the greatest Σ_j g(count(x_j, y)). A new category scores g(0) = 0, and so is
-    made only when no category shares a feature with the token.
+    With N tokens, H(X_j, Y) = log₂ N − Σ n·log₂ n / N over the counts n of (feature, category). Every
+    choice adds one to N, so the least ΔH is the greatest Σ_j g(count(x_j, y)). A new category scores
+    g(0) = 0, and so is made only when no category shares a feature with the token.
     """
 
     name = "delta-h"

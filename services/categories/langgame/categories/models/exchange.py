@@ -3,7 +3,7 @@
 import unicodedata
 import zlib
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -32,6 +32,7 @@ from langgame.errors import InputError
 
 MOST_CATEGORIES = 2_000
 TRUST, SHARPNESS = 3.0, 0.38  # of the soft readout
+_SMOOTHING = 2_000  # at most, over all pairs of categories, or it would drown the counts
 _CELLS = 1 << 20  # scored at a time
 
 
@@ -53,7 +54,7 @@ class Exchange(Model):
     templates = (WORD, BEFORE, AFTER, BIGRAM_BEFORE, BIGRAM_AFTER, FRAME)
     padded = True
     readouts = ("soft",)
-    settings: ClassVar[Settings]
+    settings: Settings
     ceiling: int
 
     def __init__(self, categories: int | None = None) -> None:
@@ -64,6 +65,9 @@ class Exchange(Model):
                     f"the number of categories must be from 1 to {MOST_CATEGORIES:,}, not {categories}"
                 )
             self.ceiling = categories
+        self.settings = self.settings._replace(
+            smoothing=min(self.settings.smoothing, _SMOOTHING / self.ceiling**2)
+        )
         self._pairs = Index()
         self._state = partition.empty(self.ceiling, self.settings)
 
@@ -88,7 +92,7 @@ class Exchange(Model):
         state, size = self._state, self.categories + 1
         words = self.known(text)
         unknown = np.flatnonzero(words == UNKNOWN)
-        labels = state.words[np.where(words == UNKNOWN, EDGE, words + 1), CATEGORY]
+        labels: Ints = state.words[np.where(words == UNKNOWN, EDGE, words + 1), CATEGORY]
         labels[unknown] = size
         if len(unknown):
             before, after = np.roll(labels, 1), np.roll(labels, -1)
@@ -162,9 +166,9 @@ class Fine(Exchange):
     """For predicting words and meanings. Its categories grow in number with the text."""
 
     name = "fine"
-    ceiling = 600
+    ceiling = 500
     settings = Settings(
-        damping=0.8, smoothing=0.05, balance=1.0, ending=0.5, openness=1.0,
+        damping=0.8, smoothing=0.001, balance=1.0, ending=0.5, openness=1.0,
         patience=1.2, rehearsal=0.03, eagerness=1000.0, growth=2.0,
     )  # fmt: skip
 
@@ -175,6 +179,6 @@ class Coarse(Exchange):
     name = "coarse"
     ceiling = 12
     settings = Settings(
-        damping=0.8, smoothing=1.0, balance=1.05, ending=0.55, openness=1.3,
-        patience=1.05, rehearsal=0.125, eagerness=10_000.0, growth=float("inf"),
+        damping=0.8, smoothing=0.9, balance=1.08, ending=0.75, openness=1.5,
+        patience=1.05, rehearsal=0.125, eagerness=20_000.0, growth=float("inf"),
     )  # fmt: skip

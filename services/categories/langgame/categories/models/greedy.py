@@ -73,10 +73,10 @@ class Greedy(Model):
 
 @compiled
 def _choose(
-    tokens: Ints, rows: Ints, cells: Ints, used: Longs, sizes: Longs, categories: int,
-    gains: Floats, biases: Floats, novelty: float, learning: bool, scores: Floats, touched: Ints, labels: Ints,
+    tokens: Ints, rows: Ints, cells: Ints, used: Longs, sizes: Longs, categories: int, gains: Floats,
+    biases: Floats, novelty: float, learning: bool, scores: Floats, touched: Ints, labels: Ints,
 ) -> int:  # fmt: skip
-    """Label each token from its features' rows, and return the number of categories. Ties go to the oldest."""
+    """Label each token from its features' rows; return the number of categories. Ties go to the oldest."""
     for i in range(len(tokens)):
         candidates = 0
         for j in range(tokens.shape[1]):

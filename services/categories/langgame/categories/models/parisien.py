@@ -6,9 +6,9 @@ from langgame.categories.features import AFTER, BEFORE, SECOND_AFTER, SECOND_BEF
 from langgame.categories.models.greedy import Greedy
 from langgame.compiled import Floats
 
-CONCENTRATION = 10.0  # of the Chinese-restaurant prior
+CONCENTRATION = 1.0  # of the Chinese-restaurant prior
 SMOOTHING = 1.0
-CHANCE = 0.01  # of any one value of a feature, in a category that is still empty
+CHANCE = 0.001  # of any one value of a feature, in a category that is still empty
 
 
 class Parisien(Greedy):

@@ -1,9 +1,9 @@
 """A partition of the words that follows running counts of word pairs: the exchange algorithm, made online.
 
 A word moves to the category that most raises the likelihood of a category-bigram model, Σ f(count(y, z)) −
-Σ f(count(y, ·)) − Σ f(count(·, z)) with f(n) = n·log n. Two things draw this towards parts of speech: a pair seen
-n times counts only n^DAMPING, and a prior favours categories that have many words with the same ending.
-Every count is an integer, so no rounding builds up.
+Σ f(count(y, ·)) − Σ f(count(·, z)) with f(n) = n·log n. Two things draw this towards parts of speech: a
+pair seen n times counts only n^damping, and a prior favours categories that have many words with the same
+ending. Every count is an integer, so no rounding builds up.
 """
 
 from typing import NamedTuple
@@ -67,7 +67,7 @@ def empty(categories: int, settings: Settings) -> Partition:
 
 
 @compiled
-def learn(state: Partition, settings: Settings, sequence: Longs, pairs: Ints, labels: Ints) -> None:
+def learn(state: Partition, settings: Settings, sequence: Longs, pairs: Longs, labels: Ints) -> None:
     """Count each sentence, visit the words that are due, and then label it.
 
     `sequence` has an EDGE after each sentence, and `pairs` numbers the pair that ends at each of its places.
@@ -116,7 +116,7 @@ def learn(state: Partition, settings: Settings, sequence: Longs, pairs: Ints, la
 def rebuild(state: Partition, settings: Settings, lefts: Longs, rights: Longs, times: Longs) -> None:
     """Work out everything that follows from the words' categories and the pairs' counts."""
     for word in range(1, state.clock[WORDS] + 1):
-        enrol(state, settings, word, np.int64(state.words[word, CATEGORY]), 1)
+        enrol(state, settings, word, state.words[word, CATEGORY] + 0, 1)  # + 0 widens it: one signature
     for pair in range(len(times)):
         count_pair(state, settings, pair + 1, lefts[pair], rights[pair], times[pair])
 
@@ -177,7 +177,7 @@ def _visit(state: Partition, settings: Settings, word: int) -> None:
             else:
                 around[place, words[other, CATEGORY]] += pairs[pair, WEIGHT]
             pair = pairs[pair, NEXT + place]
-    _shift(state, settings, word, np.int64(words[word, CATEGORY]), doubled, -1)
+    _shift(state, settings, word, words[word, CATEGORY] + 0, doubled, -1)
 
     small, wide = state.tables[0], state.tables[1]
     a, b = settings.smoothing, settings.smoothing * len(scores)

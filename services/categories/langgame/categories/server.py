@@ -1,0 +1,32 @@
+"""The categories service's process."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+
+from langgame.categories import models
+from langgame.categories.service.api import CategoriesApi
+from langgame.categories.service.catalogue import Catalogue
+from langgame.categories.service.players import SETTINGS
+from langgame.categories.text import Text
+from langgame.log.place import open_log
+from langgame.rpc.options import Options
+from langgame.rpc.serving import listening, repeating
+from langgame.v1.categories_pb2_grpc import add_CategoriesServiceServicer_to_server
+
+FOLLOW_SECONDS = 1.0  # so following the games costs at most one durable write a second
+
+
+@asynccontextmanager
+async def running(options: Options) -> AsyncIterator[None]:
+    """Ready once compiled. The log is read afterwards, so its size doesn't delay the start."""
+    models.create(SETTINGS.kind).learn(Text.of([["compile", "this"]]))
+    async with open_log(options.place) as log:
+        catalogue = Catalogue(log, options.data / "categories")
+        add = partial(add_CategoriesServiceServicer_to_server, CategoriesApi(catalogue, options.admin_secret))
+        async with (
+            repeating(FOLLOW_SECONDS, catalogue.players.follow),
+            repeating(5, catalogue.checkpoint),
+            listening(options, "categories", {"langgame.v1.CategoriesService": add}),
+        ):
+            yield

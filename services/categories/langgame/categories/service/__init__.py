@@ -1,0 +1,1 @@
+"""Category models kept in the log, and their gRPC API."""

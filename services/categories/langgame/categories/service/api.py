@@ -1,0 +1,190 @@
+"""The gRPC API of the category models."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+from langgame.categories import models
+from langgame.categories.corpora import plain
+from langgame.categories.describe import describe
+from langgame.categories.service.catalogue import Catalogue
+from langgame.categories.service.projection import Projection
+from langgame.categories.text import Text
+from langgame.errors import InputError
+from langgame.rpc import tokens
+from langgame.rpc.status import statuses
+from langgame.v1 import categories_pb2 as pb
+from langgame.v1.categories_pb2_grpc import CategoriesServiceServicer
+
+REQUEST_CHARS = 1_000_000
+_EVENT_WORDS = 50_000  # requests that arrive during an append share the next one, up to about this
+
+
+class CategoriesApi(CategoriesServiceServicer):
+    def __init__(self, catalogue: Catalogue, secret: str) -> None:
+        self._catalogue, self._secret = catalogue, secret
+
+    @asynccontextmanager
+    async def _call(self, context: Any) -> AsyncIterator[None]:
+        async with statuses(context):
+            tokens.require(context, self._secret)
+            yield
+
+    async def CreateModel(self, request: pb.CreateModelRequest, context: Any) -> pb.CreateModelResponse:
+        async with self._call(context):
+            projection, settings = self._catalogue.own(request.model), request.settings
+            if settings.kind == "gold":
+                raise InputError("the model gold needs tags, which the service doesn't take")
+            model = models.create(settings.kind or models.DEFAULT, settings.categories or None)
+            settings.kind, settings.categories = model.name, model.ceiling or 0
+            await projection.create(settings)
+            return pb.CreateModelResponse(model=await projection.ask(lambda: _summary(projection)))
+
+    async def ListModels(self, request: pb.ListModelsRequest, context: Any) -> pb.ListModelsResponse:
+        async with self._call(context):
+            return pb.ListModelsResponse(models=await self._catalogue.names())
+
+    async def GetModel(self, request: pb.GetModelRequest, context: Any) -> pb.GetModelResponse:
+        async with self._call(context):
+            projection = self._catalogue.get(request.model)
+            return pb.GetModelResponse(model=await projection.ask(lambda: _summary(projection)))
+
+    async def Learn(self, requests: AsyncIterator[pb.LearnRequest], context: Any) -> pb.LearnResponse:
+        async with self._call(context):
+            lesson: _Lesson | None = None
+            try:
+                async for request in requests:
+                    if lesson is None:
+                        lesson = _Lesson(self._catalogue.own(request.model))
+                        await lesson.projection.ask(lambda: None)  # its settings say how to read
+                    await lesson.add(request)
+            finally:
+                if lesson:
+                    await lesson.finish()
+            if lesson is None:
+                raise InputError("the call sent no request")
+            projection = lesson.projection
+            return pb.LearnResponse(model=await projection.ask(lambda: _summary(projection)))
+
+    async def Label(self, request: pb.LabelRequest, context: Any) -> pb.LabelResponse:
+        def answer() -> pb.LabelResponse:
+            text = _asked(projection, request.sentences)
+            pairs = zip(text.sentences(), text.cut(projection.model.label(text).tolist()), strict=True)
+            return pb.LabelResponse(sentences=[pb.LabelledSentence(words=w, categories=c) for w, c in pairs])
+
+        async with self._call(context):
+            projection = self._catalogue.get(request.model)
+            return await projection.ask(answer)
+
+    async def ListCategories(
+        self, request: pb.ListCategoriesRequest, context: Any
+    ) -> pb.ListCategoriesResponse:
+        def answer() -> pb.ListCategoriesResponse:
+            response = pb.ListCategoriesResponse(model=_summary(projection))
+            for one in describe(
+                projection.model, request.most or None, request.words or 10, request.contexts or 5
+            ):
+                response.categories.add(
+                    number=one.number,
+                    tokens=one.tokens,
+                    types=one.types,
+                    words=[pb.CountedText(text=text, count=count) for text, count in one.words],
+                    contexts=[pb.CountedText(text=text, count=count) for text, count in one.contexts],
+                )
+            return response
+
+        async with self._call(context):
+            projection = self._catalogue.get(request.model)
+            return await projection.ask(answer)
+
+    async def FillGap(self, request: pb.FillGapRequest, context: Any) -> pb.FillGapResponse:
+        def answer() -> pb.FillGapResponse:
+            projection.model.check_trained()
+            before, after = _split(projection, [request.before, request.after])
+            fillers = projection.model.fill([*before, "_", *after], len(before), request.most or 10)
+            return pb.FillGapResponse(fillers=[pb.Filler(word=w, probability=p) for w, p in fillers])
+
+        async with self._call(context):
+            projection = self._catalogue.get(request.model)
+            return await projection.ask(answer)
+
+    async def Score(self, request: pb.ScoreRequest, context: Any) -> pb.ScoreResponse:
+        def answer() -> pb.ScoreResponse:
+            return pb.ScoreResponse(
+                scores=projection.model.score(_asked(projection, request.sentences)).tolist()
+            )
+
+        async with self._call(context):
+            projection = self._catalogue.get(request.model)
+            return await projection.ask(answer)
+
+
+class _Lesson:
+    """One call of Learn. It reads on while an append is under way, and what it gathers goes in the next."""
+
+    def __init__(self, projection: Projection) -> None:
+        self.projection = projection
+        self._waiting: list[list[str]] = []
+        self._words = 0
+        self._after: int | None = None  # what the model must have before the waiting sentences
+        self._writer: asyncio.Task[None] | None = None
+
+    async def add(self, request: pb.LearnRequest) -> None:
+        if request.model not in ("", self.projection.name):
+            raise InputError(f"a call teaches one model, and this one began with {self.projection.name}")
+        sentences = _whole(_split(self.projection, request.sentences))
+        after = request.after if request.HasField("after") else None
+        follows = after is None or (self._after is not None and after == self._after + len(self._waiting))
+        if (
+            self._words >= _EVENT_WORDS
+            or (self._waiting and not follows)
+            or (self._writer and self._writer.done())
+        ):
+            await self.finish()
+        if sentences and not self._waiting:
+            self._after = after
+        self._waiting += sentences
+        self._words += sum(map(len, sentences))
+        self._writer = self._writer or asyncio.create_task(self._write())
+
+    async def finish(self) -> None:
+        writer, self._writer = self._writer, None
+        if writer:
+            await writer
+
+    async def _write(self) -> None:
+        while self._waiting:
+            sentences, after = self._waiting, self._after
+            self._waiting, self._words, self._after = [], 0, None
+            await self.projection.learn(sentences, after)
+
+
+def _split(projection: Projection, lines: Sequence[str]) -> list[list[str]]:
+    lines = list(lines)
+    if sum(map(len, lines)) + len(lines) > REQUEST_CHARS:
+        raise InputError(f"a request holds at most {REQUEST_CHARS:,} characters; send several")
+    return plain.sentences(lines, projection.reading)
+
+
+def _whole(sentences: list[list[str]]) -> list[list[str]]:
+    if not all(sentences):
+        raise InputError(f"sentence {sentences.index([]) + 1} of the request has no words")
+    return sentences
+
+
+def _asked(projection: Projection, lines: Sequence[str]) -> Text:
+    projection.model.check_trained()
+    return Text.of(_whole(_split(projection, lines)))
+
+
+def _summary(projection: Projection) -> pb.CategoryModel:
+    model = projection.model
+    return pb.CategoryModel(
+        name=projection.name,
+        settings=projection.settings,
+        sentences=model.sentences,
+        tokens=model.tokens,
+        words=len(model.words),
+        categories=model.categories,
+    )
