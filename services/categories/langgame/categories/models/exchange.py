@@ -166,7 +166,7 @@ class Fine(Exchange):
     """For predicting words and meanings. Its categories grow in number with the text."""
 
     name = "fine"
-    ceiling = 500
+    ceiling = 400
     settings = Settings(
         damping=0.8, smoothing=0.001, balance=1.0, ending=0.5, openness=1.0,
         patience=1.2, rehearsal=0.03, eagerness=1000.0, growth=2.0,

@@ -6,7 +6,7 @@ pair seen n times counts only n^damping, and a prior favours categories that hav
 ending. Every count is an integer, so no rounding builds up.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,9 @@ WORD, NEXT, TIMES, WEIGHT = 0, 2, 4, 5  # a pair's columns; WORD and NEXT have t
 OPENED, WORDS, TOKENS, CURSOR, CREDIT = range(5)  # the clock's entries
 TABLED = 1 << 16
 VISIT = 1 << 20  # the credit that one visit costs
+
+# numba compiles a function again for each constant and each width of integer that it is called with.
+_long: Any = np.int64
 
 
 class Settings(NamedTuple):
@@ -73,7 +76,7 @@ def learn(state: Partition, settings: Settings, sequence: Longs, pairs: Longs, l
     `sequence` has an EDGE after each sentence, and `pairs` numbers the pair that ends at each of its places.
     """
     words, clock = state.words, state.clock
-    start = labelled = previous = 0
+    start = labelled = previous = _long(0)
     opening = False
     for end in range(len(sequence)):
         word = sequence[end]
@@ -85,8 +88,8 @@ def learn(state: Partition, settings: Settings, sequence: Longs, pairs: Longs, l
                 if clock[OPENED] < min(len(state.members) - 1, settings.growth * np.sqrt(clock[TOKENS])):
                     clock[OPENED] += 1
                     opening = True
-                enrol(state, settings, word, clock[OPENED], 1)
-        count_pair(state, settings, pairs[end], previous, word, 1)
+                _enrol(state, settings, word, clock[OPENED], _long(1))
+        _count_pair(state, settings, pairs[end], previous, word, _long(1))
         previous = word
         if word != EDGE:
             continue
@@ -116,13 +119,13 @@ def learn(state: Partition, settings: Settings, sequence: Longs, pairs: Longs, l
 def rebuild(state: Partition, settings: Settings, lefts: Longs, rights: Longs, times: Longs) -> None:
     """Work out everything that follows from the words' categories and the pairs' counts."""
     for word in range(1, state.clock[WORDS] + 1):
-        enrol(state, settings, word, state.words[word, CATEGORY] + 0, 1)  # + 0 widens it: one signature
+        _enrol(state, settings, word, _long(state.words[word, CATEGORY]), _long(1))
     for pair in range(len(times)):
-        count_pair(state, settings, pair + 1, lefts[pair], rights[pair], times[pair])
+        _count_pair(state, settings, pair + 1, lefts[pair], rights[pair], times[pair])
 
 
 @compiled
-def enrol(state: Partition, settings: Settings, word: int, category: int, sign: int) -> None:
+def _enrol(state: Partition, settings: Settings, word: int, category: int, sign: int) -> None:
     state.words[word, CATEGORY] = category
     state.endings[state.words[word, ENDING], category] += sign
     state.endings[state.words[word, ENDING + 1], category] += sign
@@ -136,7 +139,7 @@ def _prior(members: int, settings: Settings) -> float:
 
 
 @compiled
-def count_pair(state: Partition, settings: Settings, pair: int, left: int, right: int, times: int) -> None:
+def _count_pair(state: Partition, settings: Settings, pair: int, left: int, right: int, times: int) -> None:
     words, pairs = state.words, state.pairs
     if pairs[pair, TIMES] == 0:
         pairs[pair, WORD + LEFT], pairs[pair, WORD + RIGHT] = left, right
@@ -167,7 +170,7 @@ def _visit(state: Partition, settings: Settings, word: int) -> None:
     size = state.clock[OPENED] + 1
     for category in range(size):
         around[LEFT, category] = around[RIGHT, category] = 0
-    doubled = 0  # the weight of the word beside itself
+    doubled = _long(0)  # the weight of the word beside itself
     for place in range(2):
         pair = words[word, FIRST + place]
         while pair:
@@ -177,7 +180,7 @@ def _visit(state: Partition, settings: Settings, word: int) -> None:
             else:
                 around[place, words[other, CATEGORY]] += pairs[pair, WEIGHT]
             pair = pairs[pair, NEXT + place]
-    _shift(state, settings, word, words[word, CATEGORY] + 0, doubled, -1)
+    _shift(state, settings, word, _long(words[word, CATEGORY]), doubled, _long(-1))
 
     small, wide = state.tables[0], state.tables[1]
     a, b = settings.smoothing, settings.smoothing * len(scores)
@@ -203,17 +206,17 @@ def _visit(state: Partition, settings: Settings, word: int) -> None:
         for category in range(1, size):
             margin = state.margins[place, category]
             scores[category] -= settings.balance * (_f(wide, b, margin + mass) - _f(wide, b, margin))
-    best = 1
+    best = _long(1)
     for category in range(2, size):
         if scores[category] > scores[best] + 1e-9:
             best = category
-    _shift(state, settings, word, best, doubled, 1)
+    _shift(state, settings, word, best, doubled, _long(1))
 
 
 @compiled
 def _shift(state: Partition, settings: Settings, word: int, category: int, doubled: int, sign: int) -> None:
     """Add the visited word and its pairs to a category, or take them away."""
-    enrol(state, settings, word, category, sign)
+    _enrol(state, settings, word, category, sign)
     for place in range(2):
         state.links[place, category, category] += sign * doubled
         state.margins[place, category] += sign * doubled
