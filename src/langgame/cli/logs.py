@@ -113,14 +113,21 @@ def restore(
     tell(f"Streams restored: {added:,}. Already there: {skipped:,}.")
 
 
-def verify(sources: Sources) -> None:
+def verify(
+    sources: Sources,
+    own_learner: Annotated[
+        list[str] | None, typer.Option(metavar="module:Class", help="Also check this learner's games.")
+    ] = None,
+) -> None:
     """Recompute every recorded list from the events, and name the first that differs.
 
     Example: langgame verify langgame-data
     """
     from langgame.experiments.verify import Verdict, verify_game
+    from langgame.learning import own
     from langgame.sources.reading import count_games, read_games
 
+    own.load(own_learner or ())
     verdict = Verdict()
     with progress("Verifying", count_games(sources)) as advance:
         for record, events in read_games(sources, tell):

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 def replay(
     sources: Sources,
     learner: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Repeat it for several. [default: all]")
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="Or your own, as module:Class. Repeat it for several. [default: all]"
+        ),
     ] = None,
     settings: Parameters = None,
     weights: Annotated[Path | None, typer.Option(metavar="FILE", help="From `langgame fit`.")] = None,
@@ -41,6 +44,7 @@ def replay(
     from langgame.experiments.replay import Plan, Row, replay_games
     from langgame.experiments.scores import Score, score, summarise
     from langgame.files import replacing
+    from langgame.learning import own
     from langgame.learning.table import LEARNERS
     from langgame.learning.weights import read_weights
     from langgame.sources.reading import count_games, read_records
@@ -48,6 +52,7 @@ def replay(
 
     if via and weights:
         raise InputError("with --via the server's weights are used: give --weights to `langgame serve`")
+    own.load(learner or ())
     names = list(dict.fromkeys(learner or LEARNERS))
     plan = Plan(
         names, parameters_from(settings), read_weights(weights) if weights else None, turns is not None

@@ -39,6 +39,10 @@ def serve(
     public_url: Annotated[str | None, _option("public_url", "URL", "What players open.")] = None,
     study: Annotated[list[Path] | None, _option("study", "FILE", "A study to run. Repeatable.")] = None,
     weights: Annotated[Path | None, _option("weights", "FILE", "From `langgame fit`, for new games.")] = None,
+    own_learner: Annotated[
+        list[str] | None,
+        _option("own_learner", "module:Class", "Let games and studies name this learner. Repeatable."),
+    ] = None,
     admin_token: Annotated[str | None, _option("admin_token", "T", "Instead of DIR/admin-token.")] = None,
     service_token: Annotated[
         str | None, _option("service_token", "T", "Instead of DIR/service-token.")
@@ -67,6 +71,10 @@ def serve(
     from langgame.rpc.options import Options
 
     options = Options(**given)
+    if own_learner:
+        from langgame.learning import own
+
+        own.load(own_learner)
     if only is None:
         from langgame.cli.supervisor import supervise
 

@@ -56,7 +56,7 @@ class _Child:
     def _start(self) -> None:
         # Options go in the environment, since other users can read a command line, and some are secret.
         variables = {
-            f"LANGGAME_{name.upper()}": os.pathsep.join(
+            f"LANGGAME_{name.upper()}": (" " if name == "own_learner" else os.pathsep).join(
                 map(str, value if isinstance(value, list) else [value])
             )
             for name, value in asdict(self.options).items()

@@ -1,21 +1,45 @@
-"""Work spread over processes, with its results in order and a bounded amount of it in memory."""
+"""Work spread over processes or a Dask cluster, with its results in order and a bounded amount in memory."""
 
 import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from typing import TypeVar
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from importlib.metadata import version
+from typing import NamedTuple, TypeVar
+
+from langgame.errors import InputError, UnavailableError
+from langgame.learning import own
 
 A = TypeVar("A")
 B = TypeVar("B")
 
+_CONNECT_SECONDS = 10
+_ONE_AT_A_TIME = threading.Lock()  # a Dask worker has threads, and the worlds' caches are not for sharing
 
-def ordered_map(work: Callable[[A], B], items: Iterable[A], jobs: int) -> Iterator[B]:
-    if jobs == 1:
+
+class _Workers(NamedTuple):
+    executor: Executor
+    count: int
+    learners: bytes  # the researcher's own, pickled
+
+
+def ordered_map(
+    work: Callable[[A], B], items: Iterable[A], jobs: int, dask: str | None = None
+) -> Iterator[B]:
+    """On `jobs` processes or, given a scheduler's address, on a cluster, to which each item is sent whole."""
+    if jobs == 1 and not dask:
         yield from map(work, items)
         return
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
-        yield from in_order((pool.submit(work, item) for item in items), 4 * jobs)
+    with _cluster(dask) if dask else _processes(jobs) as (executor, count, learners):
+        futures = (executor.submit(_run, _release(), learners, work, item) for item in items)
+        yield from in_order(futures, 4 * count)
 
 
 def in_order(futures: Iterable[Future[B]], ahead: int) -> Iterator[B]:
@@ -31,3 +55,76 @@ def in_order(futures: Iterable[Future[B]], ahead: int) -> Iterator[B]:
     finally:
         for future in window:
             future.cancel()
+
+
+def _run(release: str, learners: bytes, work: Callable[[A], B], item: A) -> B:
+    if release != _release():
+        raise InputError(f"a worker has langgame {_release()}, and this is {release}; install the same")
+    with _ONE_AT_A_TIME:
+        for name, learner in pickle.loads(learners).items():
+            own.register(name, learner)
+        return work(item)
+
+
+@cache
+def _release() -> str:
+    return version("langgame")
+
+
+@contextmanager
+def _processes(jobs: int) -> Iterator[_Workers]:
+    try:
+        with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent) as pool:
+            yield _Workers(pool, jobs, _pickled_learners(remote=False))
+    except BrokenExecutor:
+        raise UnavailableError("a worker process died; if memory ran out, lower --jobs") from None
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end when it is killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[_Workers]:
+    """The scheduler gives the tasks of a worker that dies to the others."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError("a cluster needs Dask: pip install 'langgame[dask]'") from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise UnavailableError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        try:
+            count = max(len(client.nthreads()), 4)  # workers may join later
+            yield _Workers(client.get_executor(pure=False), count, _pickled_learners(remote=True))
+        except KilledWorker:
+            raise UnavailableError(
+                f"{address}: one task ended several workers; do they lack memory?"
+            ) from None
+        except CancelledError:
+            raise UnavailableError(f"the Dask scheduler at {address} has gone") from None
+
+
+def _pickled_learners(*, remote: bool) -> bytes:
+    """A class from a notebook travels as code. To a cluster, so does one from a module that isn't installed."""
+    import cloudpickle
+
+    modules = {sys.modules[learner.__module__] for learner in own.OWN.values()} if remote else set()
+    sent = [module for module in modules if "-packages" not in str(getattr(module, "__file__", ""))]
+    for module in sent:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return bytes(cloudpickle.dumps(own.registered()))
+    finally:
+        for module in sent:
+            cloudpickle.unregister_pickle_by_value(module)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from langgame.learning.halves import Reading
+from langgame.learning.own import OWN
 from langgame.learning.table import LEARNERS, literal_half, ranking_half, set_up
 from langgame.worlds.blocks.grammar import study_actions
 from langgame.worlds.blocks.world import BLOCKS, Blocks
@@ -15,7 +16,7 @@ def rehearse_literal_halves() -> None:
     own = Custom().changed(Change(tuple(Action(tree, tree.text, tree.text) for tree in trees)))
     searched = Blocks("searched", study_actions, beam=100)
     scenes = [BLOCKS.scene("[[0],[1]]"), searched.scene("[[0],[1]]"), own.scene(""), own.scene("", [0])]
-    for learner in LEARNERS:
+    for learner in LEARNERS.keys() - OWN.keys():  # a researcher's own may know only one world
         for scene in scenes:
             half = literal_half(set_up(learner))
             for _ in range(2):

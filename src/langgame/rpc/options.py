@@ -20,6 +20,7 @@ class Options:
     public_url: str | None
     study: list[Path] | None
     weights: Path | None
+    own_learner: list[str] | None
     game_address: str | None
     parser_address: str | None
     pragmatics_address: str | None
