@@ -1,11 +1,11 @@
-import os
-
 import pytest
 from hypothesis import settings
 
+from langgame.embedded import in_memory
+from langgame.sources.reading import read_records
 from tests.needs import SHARED, lacking
+from tests.system import System
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -16,3 +16,23 @@ def shared():
     if not (SHARED / "shrdlurn").is_dir():
         lacking("the real data in ../shared")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def players(shared):
+    """The study's 99 games."""
+    return list(read_records([shared / "shrdlurn" / "players"], lambda _: None))
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """A running system on SQLite, for tests that leave it undisturbed."""
+    with System(tmp_path_factory.mktemp("server")) as system:
+        yield system
+
+
+@pytest.fixture
+def memory():
+    """A client with no server."""
+    with in_memory() as client:
+        yield client

@@ -3,13 +3,13 @@
 import sys
 from contextlib import suppress
 
-import typer
 from rich.console import Console, Group
 from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
 from langgame.cli.playing.drawing import walls
+from langgame.cli.playing.keys import keys
 from langgame.cli.terminal import printable
 from langgame.client import Game
 from langgame.errors import LanggameError
@@ -93,17 +93,17 @@ class Session:
 
     def _scroll(self) -> tuple[int, int] | None:
         rank = steps = 0
-        with Live(console=self._console, auto_refresh=False, transient=True) as live:
+        with keys() as next_keys, Live(console=self._console, auto_refresh=False, transient=True) as live:
             while True:
                 live.update(self._guess(rank, "Arrows scroll. Enter accepts. Esc cancels."), refresh=True)
-                keys = typer.getchar()  # a held key arrives several at a time
+                typed = next_keys()  # a held key arrives several at a time
                 for key, step in _STEPS.items():
-                    for _ in range(keys.count(key)):
+                    for _ in range(typed.count(key)):
                         if 0 <= rank + step < self._game.view.offer.total:
                             rank, steps = rank + step, steps + 1
-                if keys.endswith(("\r", "\n")):
+                if typed.endswith(("\r", "\n")):
                     return rank, steps
-                if keys == "\x1b":
+                if typed in ("\x1b", "\x04", ""):
                     return None
 
     def _ask(self) -> tuple[int, None] | None:
