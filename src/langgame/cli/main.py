@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from langgame.cli import categories, logs, play, replay, serve, simulate
+from langgame.cli import categories, fit, logs, play, replay, serve, simulate
 from langgame.cli.terminal import tell
 from langgame.errors import LanggameError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 app.command()(serve.serve)
 app.command()(play.play)
 app.command()(replay.replay)
+app.command()(fit.fit)
 app.command()(simulate.simulate)
 app.command()(logs.verify)
 app.command()(logs.download)

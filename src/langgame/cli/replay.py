@@ -1,6 +1,7 @@
 """The `langgame replay` command."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,6 +25,12 @@ def replay(
     ] = None,
     settings: Parameters = None,
     weights: Annotated[Path | None, typer.Option(metavar="FILE", help="From `langgame fit`.")] = None,
+    folds: Annotated[
+        int | None,
+        typer.Option(
+            min=2, metavar="K", help="Cross-validate by player: refit the weights for each of K folds."
+        ),
+    ] = None,
     labels: Labels = False,
     via: Annotated[
         str | None,
@@ -53,11 +60,21 @@ def replay(
     if via and weights:
         raise InputError("with --via the server's weights are used: give --weights to `langgame serve`")
     own.load(learner or ())
+    if folds and (via or weights):
+        raise InputError(
+            f"--folds fits its own weights, so it can't go with {'--via' if via else '--weights'}"
+        )
     names = list(dict.fromkeys(learner or LEARNERS))
     plan = Plan(
         names, parameters_from(settings), read_weights(weights) if weights else None, turns is not None
     )
     records = read_records(sources, tell, labels=labels)
+    if folds:
+        from langgame.experiments.fitting.folds import held_out_weights
+
+        held = list(records)
+        with progress("Fitting", folds) as advance:
+            plan, records = replace(plan, folds=held_out_weights(held, names, folds, advance)), iter(held)
     if via:
         from langgame.experiments.via import replay_via
 
@@ -91,7 +108,12 @@ def _print_table(table: "dict[str, Summary]") -> None:
     print(f"{'learner':<{width}}  top 10  top 20  top 50     all  scrolls")
     for name, row in table.items():
         scrolls = "" if row.scrolls is None else f"{row.scrolls:.2f}"
-        print(f"{name:<{width}}{''.join(f'{accuracy:8.1f}' for accuracy in row[:4])}{scrolls:>9}")
+        mark = "" if row.held_out else "  not held out"
+        print(f"{name:<{width}}{''.join(f'{accuracy:8.1f}' for accuracy in row[:4])}{scrolls:>9}{mark}")
     print(
         f"Online accuracy in percent, averaged over players. Players: {row.players:,}. Turns: {row.turns:,}."
     )
+    if not all(row.held_out for row in table.values()):
+        print(
+            "Not held out: the weights were fitted on some of these games. Use --folds 5 for a fair figure."
+        )

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from langgame.errors import InputError
+from langgame.experiments.fitting.fingerprints import is_held_out
 from langgame.experiments.workers import ordered_map
 from langgame.learning.halves import Setup
 from langgame.learning.learner import Learner, play
@@ -28,6 +29,7 @@ class Row(NamedTuple):
     state: str
     outcome: str
     game: str
+    held_out: bool  # false if the learner's weights were fitted on this game
 
 
 @dataclass
@@ -38,13 +40,14 @@ class Replayed:
     game: str
     learner: str
     recorded_scrolls: float | None
+    held_out: bool = True
     ranks: list[int | None] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)  # only if asked for
 
     def add_row(self, turn: Turn, top_state: str, probability: float) -> None:
         """For the turn whose rank was added last."""
         played = self.player, len(self.ranks), self.learner, self.ranks[-1], top_state, probability
-        self.rows.append(Row(*played, turn.utterance, turn.state, turn.outcome, self.game))
+        self.rows.append(Row(*played, turn.utterance, turn.state, turn.outcome, self.game, self.held_out))
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class Plan:
     parameters: Mapping[str, float] = field(default_factory=dict)  # for each learner that has them
     weights: Weights | None = None
     rows: bool = False
+    folds: Mapping[str, Weights] = field(default_factory=dict)  # by player, in place of any other weights
 
     def __post_init__(self) -> None:
         known = {name for learner in self.learners for name in kind_of(learner).parameters}
@@ -67,12 +71,14 @@ class Plan:
         """A game's own learner keeps the game's parameters and weights, unless the plan gives others."""
         own, known = learner == record.learner, kind_of(learner).parameters
         parameters = {**(record.parameters if own else {}), **self.parameters}
-        weights = self.weights or (record.weights if own else None)
+        weights = self.folds.get(record.player) or self.weights or (record.weights if own else None)
         return set_up(learner, {name: value for name, value in parameters.items() if name in known}, weights)
 
 
 def replay_game(record: Record, setup: Setup, rows: bool = False) -> Replayed:
-    result = Replayed(record.player, record.game, setup.learner, record.scrolls)
+    result = Replayed(
+        record.player, record.game, setup.learner, record.scrolls, is_held_out(record.turns, setup)
+    )
     try:
         for turn, scene, ranking, rank in play(Learner(setup), record.turns):
             result.ranks.append(rank)

@@ -18,6 +18,7 @@ class Score(NamedTuple):
     turns: int
     accuracy: float  # in percent
     scrolls: float | None  # the mean rank of the chosen outcomes that were in the list
+    held_out: bool = True
 
 
 class Summary(NamedTuple):
@@ -30,13 +31,16 @@ class Summary(NamedTuple):
     scrolls: float | None
     players: int
     turns: int
+    held_out: bool = True  # false if the learner's weights were fitted on any of the games
 
 
 def score(game: Replayed) -> Score:
     """The game must have a turn."""
     ranks, listed = game.ranks, [rank for rank in game.ranks if rank is not None]
     accuracy = 100 * ranks.count(0) / len(ranks)
-    return Score(game.player, game.learner, game.recorded_scrolls, len(ranks), accuracy, _mean(listed))
+    return Score(
+        game.player, game.learner, game.recorded_scrolls, len(ranks), accuracy, _mean(listed), game.held_out
+    )
 
 
 def by_scrolls(scores: Iterable[Score]) -> list[Score]:
@@ -48,7 +52,8 @@ def summarise(scores: Iterable[Score]) -> Summary:
     ranked = by_scrolls(scores)
     groups = {name: fmean(s.accuracy for s in ranked[:size]) for name, size in GROUPS.items()}
     scrolls = _mean([s.scrolls for s in ranked if s.scrolls is not None])
-    return Summary(**groups, scrolls=scrolls, players=len(ranked), turns=sum(s.turns for s in ranked))
+    turns, held_out = sum(s.turns for s in ranked), all(s.held_out for s in ranked)
+    return Summary(**groups, scrolls=scrolls, players=len(ranked), turns=turns, held_out=held_out)
 
 
 def _mean(values: Sequence[float]) -> float | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from langgame.background import Background
 from langgame.client import AsyncClient
 from langgame.errors import InputError
+from langgame.experiments.fitting.fingerprints import is_held_out
 from langgame.experiments.replay import Plan, Replayed
 from langgame.experiments.workers import in_order
 from langgame.learning.halves import Setup
@@ -36,7 +37,9 @@ def replay_via(address: str, records: Iterable[Record], plan: Plan, jobs: int) -
 
 
 async def play_via(client: AsyncClient, record: Record, setup: Setup, rows: bool = False) -> Replayed:
-    result = Replayed(record.player, record.game, setup.learner, record.scrolls)
+    result = Replayed(
+        record.player, record.game, setup.learner, record.scrolls, is_held_out(record.turns, setup)
+    )
     if not record.turns:
         return result
     game = await client.start(

@@ -25,6 +25,13 @@ _PRAGMATICS = {**_STEP, "alpha": 1.0, "beta": 3.0, "epsilon": 0.01}
 _MODEL = "langgame.parser.loglinear"
 _LITERAL = "langgame.pragmatics.listener:LiteralListener"
 _PRAGMATIC = "langgame.pragmatics.listener:PragmaticListener"
+_ALIGN = Kind(
+    "langgame.parser.align.learner:Align",
+    "langgame.pragmatics.listener:SummingListener",
+    {"alpha": 10.0, "beta": 1.0, "epsilon": 10.0},
+    fitted=True,
+    signals=1,
+)
 
 LEARNERS: dict[str, Kind] = {
     "memorize": Kind(f"{_MODEL}:memorize", _LITERAL, {**_STEP, "eta": 10.0}),
@@ -32,8 +39,10 @@ LEARNERS: dict[str, Kind] = {
     "half+prag": Kind(f"{_MODEL}:half", _PRAGMATIC, _PRAGMATICS),
     "full": Kind(f"{_MODEL}:full", _LITERAL, _STEP),
     "full+prag": Kind(f"{_MODEL}:full", _PRAGMATIC, _PRAGMATICS),
+    "align": _ALIGN,
+    "community": _ALIGN,
 }
-DEFAULT_LEARNER = "full+prag"
+DEFAULT_LEARNER = "align"
 
 _RANGES = {
     "eta": (1e-6, 100.0),

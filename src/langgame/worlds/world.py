@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from langgame.compiled import Ints
+from langgame.compiled import Floats, Ints
+from langgame.worlds.tags import Tagging
 from langgame.worlds.tree import Tree
 
 T = TypeVar("T")
@@ -22,6 +23,16 @@ class Immutable:
         return self
 
 
+@dataclass(frozen=True)
+class Grounding(Immutable):
+    """What a world can tell a learner beyond its trees. Its scenes are GroundedScenes."""
+
+    name: str  # worlds of one name share fitted weights
+    values: frozenset[str]  # the symbols that can fill several roles
+    roles: tuple[str, ...]  # the symbols that take a value
+    glue: frozenset[str]  # the symbols that no word stands for
+
+
 @dataclass(frozen=True, eq=False)
 class Actions(Immutable):
     """A set of actions. Its rows are in the order that breaks ties: by size, then the world's own."""
@@ -29,6 +40,7 @@ class Actions(Immutable):
     trees: tuple[Tree, ...]
     ids: Ints  # by row: small numbers that stay with an action when the set changes
     beam: int = 0  # forms kept per size by a learner that searches; 0 means that all are offered
+    grounding: Grounding | None = None
 
     @cached_property
     def rows(self) -> Ints:
@@ -68,6 +80,16 @@ class Scene(Immutable, ABC):
     @abstractmethod
     def find(self, outcome: str) -> int | None:
         """An outcome's number, or None if no allowed action gives it."""
+
+
+class GroundedScene(Scene):
+    @abstractmethod
+    def effects(self) -> Tagging:
+        """What each outcome changes."""
+
+    @abstractmethod
+    def numbers(self, rows: Ints, past: Sequence[tuple[Self, int]]) -> Floats:
+        """Features × the actions in `rows`, given the last few scenes and their chosen outcomes, oldest first."""
 
 
 class World(Immutable, ABC):

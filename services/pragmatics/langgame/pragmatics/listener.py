@@ -30,12 +30,16 @@ class LiteralListener:
 class PragmaticListener:
     """Algorithm 1. `counts[z]` is C(z) and Q(z) − ε, by stable action id."""
 
+    summed = False  # whether an outcome scores as all its actions together, and not as its best
+
     def __init__(self, setup: Setup) -> None:
         self._alpha, self._beta, self._epsilon = (setup.parameters[p] for p in ("alpha", "beta", "epsilon"))
         self.counts = np.zeros((0, 2))
 
     def rank(self, reading: Reading) -> Ranking:
-        return Ranking(*_pragmatic(*reading, self.counts, self._alpha, self._beta, self._epsilon))
+        return Ranking(
+            *_pragmatic(*reading, self.counts, self._alpha, self._beta, self._epsilon, self.summed)
+        )
 
     def learn(self, reading: Reading, chosen: int) -> None:
         if missing := _count(*reading, chosen, self.counts, self._beta):
@@ -49,6 +53,12 @@ class PragmaticListener:
         self.counts = np.frombuffer(data, "<f8").reshape(-1, 2).copy()
 
 
+class SummingListener(PragmaticListener):
+    """For `align`. With β = 1 and α = ε, C / Q is how much more often an action was meant than was expected."""
+
+    summed = True
+
+
 @compiled
 def _literal(actions: Ints, outcomes: Ints, p: Floats) -> tuple[Ints, Ints, Floats, Floats]:
     return order(actions, outcomes, p[:, 0].copy(), p[:, 1].copy(), False)
@@ -56,7 +66,14 @@ def _literal(actions: Ints, outcomes: Ints, p: Floats) -> tuple[Ints, Ints, Floa
 
 @compiled
 def _pragmatic(
-    actions: Ints, outcomes: Ints, p: Floats, counts: Floats, alpha: float, beta: float, epsilon: float
+    actions: Ints,
+    outcomes: Ints,
+    p: Floats,
+    counts: Floats,
+    alpha: float,
+    beta: float,
+    epsilon: float,
+    summed: bool,
 ) -> tuple[Ints, Ints, Floats, Floats]:
     """L(z | x) ∝ P(z) / Q(z) · p(z | x)^β, where P(z) ∝ C(z) + α."""
     scores, masses, best = np.empty(len(actions)), np.empty(len(actions)), p[:, 0].max()
@@ -64,7 +81,7 @@ def _pragmatic(
         c, q = (counts[z, 0], counts[z, 1]) if z < len(counts) else (0.0, 0.0)
         scores[row] = np.log((c + alpha) / (q + epsilon)) + beta * (p[row, 0] - best)
         masses[row] = np.exp(scores[row])
-    return order(actions, outcomes, scores, masses, False)
+    return order(actions, outcomes, scores, masses, summed)
 
 
 @compiled

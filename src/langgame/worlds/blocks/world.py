@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from typing import Self
 
 import numpy as np
 
+from langgame.compiled import Floats, Ints
 from langgame.errors import InputError
-from langgame.worlds.blocks import executor, grammar
-from langgame.worlds.blocks.wall import parse_wall, wall_text
+from langgame.worlds.blocks import effects, executor, grammar, numbers
+from langgame.worlds.blocks.wall import COLOURS, parse_wall, wall_text
+from langgame.worlds.tags import Tagging
 from langgame.worlds.tree import Tree
-from langgame.worlds.world import Actions, Scene, World
+from langgame.worlds.world import Actions, GroundedScene, Grounding, World
+
+_GROUNDING = Grounding("blocks", frozenset(COLOURS), roles=("with", "add"), glue=frozenset(["with"]))
 
 
-class BlocksScene(Scene):
+class BlocksScene(GroundedScene):
     def __init__(self, actions: Actions, state: str) -> None:
         self.actions = actions
         self.wall = parse_wall(state)
@@ -31,6 +36,29 @@ class BlocksScene(Scene):
         change = executor.change_between(self.wall, parse_wall(outcome))
         return self._changes.index(change) if change is not None and change in self._changes else None
 
+    @cached_property
+    def _skyline(self) -> tuple[Ints, Ints]:
+        """Each stack's top colour or -1, and its height."""
+        tops = [int(stack[-1]) if stack else -1 for stack in self.wall]
+        return np.array(tops, np.int32), np.array([len(stack) for stack in self.wall], np.int32)
+
+    def effects(self) -> Tagging:
+        return effects.effects(self.changes, *self._skyline)
+
+    def numbers(self, rows: Ints, past: Sequence[tuple[Self, int]]) -> Floats:
+        streak, later = 0, self
+        for scene, chosen in reversed(past[-4:]):
+            if scene.outcome(chosen) != later.state:
+                break
+            streak, later = streak + 1, scene
+        last = past[-1][0]._changes[past[-1][1]] if streak else 0
+        back = [executor.change_between(self.wall, scene.wall) for scene, _ in past]
+        returns = np.array([-1 if change is None else change for change in back], np.int64)
+        parts = numbers.makeup(self.actions)
+        return numbers.numbers(
+            rows, self.outcome_of, self.changes, parts, *self._skyline, returns, last, streak
+        )
+
 
 _scene = lru_cache(maxsize=2048)(BlocksScene)
 
@@ -42,7 +70,7 @@ class Blocks(World):
     @cached_property
     def actions(self) -> Actions:
         trees = self._trees()
-        return Actions(trees, np.arange(len(trees), dtype=np.int32), self._beam)
+        return Actions(trees, np.arange(len(trees), dtype=np.int32), self._beam, _GROUNDING)
 
     def scene(self, state: str, allowed: Sequence[int] = ()) -> BlocksScene:
         if allowed:

@@ -1,0 +1,99 @@
+"""A player's words. A word is the stem of a token, or of a piece of one whose words were run together."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from langgame.compiled import Ints
+from langgame.parser.align.tokens import MAX_TOKENS, tokens, unspaced
+
+_POSITIONS = 9
+FIRST_WORD_CONTEXT = 1 + _POSITIONS
+"""Contexts are numbered: 0 for any, then positions, then for word w or the edge (w = 0) before and after."""
+
+_PIECE = 3  # letters of the shortest word that is looked for inside another
+_LONGEST = 40  # letters of the longest token that is taken apart or taken for a slip
+_SLIP = 4  # letters of the shortest token that is taken for a slip
+
+
+class Text(NamedTuple):
+    tokens: list[str]
+    pieces: list[str]
+    words: Ints  # 0 for any word, and then the number of each piece's word
+    heard: Ints  # the same, with a new word that looks like a slip replaced by the one that was meant
+    contexts: Ints  # 0 for any, and then three for each word
+    new: dict[str, int]  # the words that were never used before
+    cuts: dict[str, tuple[str, ...]]  # the pieces of the tokens that were never used before
+
+
+class Vocabulary:
+    def __init__(self, stem: int, whole_numbers: bool, inherited: Sequence[str] = ()) -> None:
+        self._stem, self._whole_numbers = stem, whole_numbers
+        self.numbers = {word: number for number, word in enumerate(inherited, 1)}
+        self.uses: dict[str, int] = {}  # by piece
+        self._cuts: dict[str, tuple[str, ...]] = {}
+        self._latest: dict[str, str] = {}  # the last piece that was typed with each pair of edge letters
+
+    def word(self, piece: str) -> str:
+        return piece if piece.isdecimal() else piece[: self._stem]
+
+    def read(self, utterance: str) -> Text:
+        found = tokens(utterance, self._whole_numbers)
+        cuts = {token: self._cut(token) for token in found if token not in self._cuts}
+        pieces = [piece for token in found for piece in self._cuts.get(token) or cuts[token]]
+        if not utterance.isascii():
+            pieces += [a + b for a, b in pairwise(found) if unspaced(a) and unspaced(b)]
+        del pieces[MAX_TOKENS:]
+
+        new: dict[str, int] = {}
+        words, heard = [0], [0]
+        for piece in pieces:
+            word = self.word(piece)
+            number = meant = self.numbers.get(word)
+            if number is None:
+                number = new.setdefault(word, len(self.numbers) + len(new) + 1)
+                meant = self._meant(piece)
+            words.append(number)
+            heard.append(meant or number)
+        contexts = [0]
+        for at, (before, after) in enumerate(zip(words, [*words[2:], 0], strict=False)):
+            position = 1 + min(at, _POSITIONS - 1)
+            contexts += position, FIRST_WORD_CONTEXT + 2 * before, FIRST_WORD_CONTEXT + 2 * after + 1
+        numbers = np.array(words, np.int32)
+        as_heard = np.array(heard, np.int32) if new else numbers
+        return Text(found, pieces, numbers, as_heard, np.array(contexts, np.int32), new, cuts)
+
+    def learn(self, text: Text) -> None:
+        self.numbers.update(text.new)
+        self._cuts.update(text.cuts)
+        for piece in text.pieces:
+            self.uses[piece] = self.uses.get(piece, 0) + 1
+            if len(piece) >= _SLIP:
+                self._latest[piece[-3:]] = self._latest[piece[0] + piece[-1]] = piece
+
+    def _cut(self, token: str) -> tuple[str, ...]:
+        """Take out the longest known word, and then do the same on either side of it."""
+        if not token:
+            return ()
+        if token not in self.uses and token.isalpha() and len(token) <= _LONGEST:
+            for length in range(len(token) - 1, _PIECE - 1, -1):
+                for start in range(len(token) - length + 1):
+                    piece = token[start : start + length]
+                    if piece in self.uses:
+                        return *self._cut(token[:start]), piece, *self._cut(token[start + length :])
+        return (token,)
+
+    def _meant(self, piece: str) -> int | None:
+        if _SLIP <= len(piece) <= _LONGEST and piece.isalpha():
+            for edges in (piece[-3:], piece[0] + piece[-1]):
+                known = self._latest.get(edges)
+                if known and not _near(piece).isdisjoint(_near(known)):
+                    return self.numbers[self.word(known)]
+        return None
+
+
+def _near(piece: str) -> set[str]:
+    """Two pieces share one of these if a letter was added, dropped, changed or moved."""
+    return {piece, *(piece[:at] + piece[at + 1 :] for at in range(len(piece)))}

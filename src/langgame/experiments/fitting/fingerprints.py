@@ -1,0 +1,40 @@
+"""Recognising a game that weights were fitted on, though it was renamed, imported, shuffled, cut or played on."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+from langgame.learning.halves import Setup
+from langgame.learning.turn import Turn
+from langgame.learning.weights import ANY
+
+_SAMPLE, _OPENING = 16, 6
+_ENOUGH = 5  # shared turns; two players share one or two by chance
+
+
+def _marks(turns: Sequence[Turn]) -> list[str]:
+    texts = (ascii(("".join(turn.state.split()), turn.utterance.strip(), turn.outcome)) for turn in turns)
+    return [blake2b(text.encode(), digest_size=4).hexdigest() for text in texts]
+
+
+def fingerprint(turns: Sequence[Turn]) -> str:
+    """Short hashes of the first turns, and of a sample that doesn't depend on their order."""
+    marks = _marks(turns)
+    return " ".join(sorted({*marks[:_OPENING], *sorted(set(marks))[:_SAMPLE]}))
+
+
+def world_of(turns: Sequence[Turn]) -> str:
+    """The name under which weights for the game's world are kept."""
+    grounding = turns[0].world.actions.grounding
+    return grounding.name if grounding else ANY
+
+
+def is_held_out(turns: Sequence[Turn], setup: Setup) -> bool:
+    """Whether the learner's weights owe nothing to the game."""
+    if setup.weights is None or not turns:
+        return True
+    model = setup.weights.models[setup.learner, setup.weights.world_for(setup.learner, world_of(turns))]
+    marks = set(_marks(turns))
+    for found in map(str.split, model.games):
+        if len(marks.intersection(found)) >= max(1, min(_ENOUGH, len(found), len(marks))):
+            return False
+    return True
