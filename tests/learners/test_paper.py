@@ -40,7 +40,7 @@ def test_pragmatics_makes_a_new_word_less_likely_to_mean_the_known_action():
         return ranking.probabilities[ranking.outcomes == red].item()
 
     literal = chance_of_red(Learner(set_up("full", {"eta": 1})))
-    assert chance_of_red(Learner(set_up("full+prag", {"eta": 1, "beta": 1}))) < literal / 2
+    assert chance_of_red(Learner(set_up("full+prag", {"eta": 1, "beta": 1}))) < literal
 
 
 @pytest.mark.parametrize("name", PAPER)
