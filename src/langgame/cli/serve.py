@@ -13,6 +13,7 @@ SERVICES = {
     "game": "langgame.game.server:running",
     "parser": "langgame.parser.server:running",
     "pragmatics": "langgame.pragmatics.server:running",
+    "categories": "langgame.categories.server:running",
     "web": "langgame.web.server:running",
 }
 
