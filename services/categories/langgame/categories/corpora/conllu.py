@@ -152,7 +152,7 @@ def labelled(text: Text, labels: Ints) -> Iterator[str]:
     """The text as lines of CoNLL-U, with `Category=` in MISC. CoNLL-U that was read keeps all that it had."""
     categories = iter(labels.tolist())
     line = ""
-    for source in text.source.split("\n")[:-1] if text.source else _lines(text):
+    for source in text.source.split("\n")[:-1] if text.source else lines(text):
         if not source.strip("\t ") and not line:
             continue
         line = source if source.strip("\t ") else ""
@@ -166,7 +166,8 @@ def labelled(text: Text, labels: Ints) -> Iterator[str]:
         yield ""
 
 
-def _lines(text: Text) -> Iterator[str]:
+def lines(text: Text) -> Iterator[str]:
+    """The text as lines of CoNLL-U."""
     for place, row in enumerate(text.rows()):
         if text.names:
             yield f"# sent_id = {text.names[place]}"

@@ -43,8 +43,8 @@ class Model(ABC):
     [0, 1, 0, 1]
     >>> model.label(Text.of([["the", "zav"]])).tolist()
     [0, 1]
-    >>> model.fill(["the", "_"], 1, most=2)[0][0]
-    'cat'
+    >>> [word for word, _ in model.fill(["_", "dog"], 0, most=1)]
+    ['the']
     """
 
     name: ClassVar[str]
