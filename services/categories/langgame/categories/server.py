@@ -10,6 +10,7 @@ from langgame.categories.service.catalogue import Catalogue
 from langgame.categories.service.players import SETTINGS
 from langgame.categories.text import Text
 from langgame.log.place import open_log
+from langgame.rpc.metrics import lagging
 from langgame.rpc.options import Options
 from langgame.rpc.serving import listening, repeating
 from langgame.v1.categories_pb2_grpc import add_CategoriesServiceServicer_to_server
@@ -25,8 +26,8 @@ async def running(options: Options) -> AsyncIterator[None]:
         catalogue = Catalogue(log, options.data / "categories")
         add = partial(add_CategoriesServiceServicer_to_server, CategoriesApi(catalogue, options.admin_secret))
         async with (
-            repeating(FOLLOW_SECONDS, catalogue.players.follow),
+            repeating(FOLLOW_SECONDS, lagging("categories", catalogue.players.follow)),
             repeating(5, catalogue.checkpoint),
-            listening(options, "categories", {"langgame.v1.CategoriesService": add}),
+            listening(options, "categories", {"langgame.v1.CategoriesService": add}, probe=log.probe),
         ):
             yield
