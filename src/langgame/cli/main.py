@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from langgame.cli import categories, fit, logs, play, replay, serve, simulate
+from langgame.cli import bench, categories, fit, logs, play, replay, serve, simulate
 from langgame.cli.terminal import tell
 from langgame.errors import LanggameError
 
@@ -27,6 +27,7 @@ app.command("import")(logs.import_)
 app.command()(logs.export)
 app.command()(logs.restore)
 app.add_typer(categories.app, name="categories")
+app.command()(bench.bench)
 
 
 def main() -> None:

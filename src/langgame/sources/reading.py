@@ -35,7 +35,7 @@ def read_games(
             yield from logged_games(stored_streams(source), "Redis")
         elif source.is_dir():
             yield from logged_games(stored_streams(source), str(source))
-        elif _is_study_log(source):
+        elif is_study_log(source):
             yield read_study_log(source, warn), ()
         elif _holds_commands(source):
             yield read_commands(source, labels), ()
@@ -57,10 +57,10 @@ def expand(sources: Iterable[Source]) -> list[Source]:
 def count_games(sources: Iterable[Source]) -> int | None:
     """If that can be told without reading them."""
     found = expand(sources)
-    return len(found) if all(map(_is_study_log, found)) else None
+    return len(found) if all(map(is_study_log, found)) else None
 
 
-def _is_study_log(source: Source) -> bool:
+def is_study_log(source: Source) -> bool:
     return str(source).lower().endswith((".lisp", ".lisp.gz"))
 
 

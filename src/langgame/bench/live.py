@@ -1,0 +1,82 @@
+"""Live play under the default learner, beside the bare pipeline. The two take turns, game by game."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import cycle, islice
+from statistics import median
+
+import numpy as np
+
+from langgame.bench import bare, players, servers
+from langgame.bench.games import games, turns_of
+from langgame.bench.measure import Bench, Figure
+from langgame.client import Client
+from langgame.embedded import in_memory
+from langgame.sources.record import Record
+
+Play = Callable[[Record], list[float]]
+
+_BARE = "bare pipeline"
+_ONE_AT_A_TIME = 30  # games
+
+
+def figures(bench: Bench) -> Iterator[Figure]:
+    with in_memory() as client:
+        (seconds,) = _in_turn(games(bench), lambda record: players.unary(client, record))
+    yield Figure("live turn, in_memory", "median", median(seconds), "turn")
+    for store in ("SQLite", "Redis") if bench.redis else ("SQLite",):
+        with ExitStack() as stack:
+            places = [bench.scratch / f"{store}-{name}" for name in ("real", "bare")]
+            urls = [
+                stack.enter_context(servers.redis(bench.redis, place.with_name(f"{place.name}-store")))
+                if bench.redis and store == "Redis"
+                else None
+                for place in places
+            ]
+            real = stack.enter_context(servers.served(places[0], urls[0]))
+            baseline = stack.enter_context(bare.pipeline(places[1], urls[1]))
+            yield from _latency(bench, store, real, baseline)
+            yield from _throughput(bench, store, real, baseline)
+
+
+def _latency(bench: Bench, store: str, real: servers.Served, baseline: str) -> Iterator[Figure]:
+    with Client(real.address) as client, Client(baseline) as bare_client:
+        stream, bare_stream, unary, bare_unary = _in_turn(
+            games(bench),
+            lambda record: players.streamed(real.address, [record])[0],
+            lambda record: players.streamed(baseline, [record])[0],
+            lambda record: players.unary(client, record),
+            lambda record: players.unary(bare_client, record),
+        )
+        for interface, ours, theirs in (("stream", stream, bare_stream), ("unary", unary, bare_unary)):
+            for size, percent, target in (("median", 50, 1.5), ("99th percentile", 99, 3)):
+                seconds, bare_seconds = (float(np.percentile(turns, percent)) for turns in (ours, theirs))
+                what = f"live turn, gRPC {interface}, {store}"
+                yield Figure(what, size, seconds, "turn", _BARE, bare_seconds, slower=target)
+        for count in (bench.size(1_000), bench.size(10_000)):
+            seconds = median(players.own_actions(client, count, bench.size(500)))
+            what, size = f"live turn, own actions, {store}", f"{count:,} actions"
+            yield Figure(what, size, seconds, "turn", "a blocks turn", median(unary), slower=5)
+
+
+def _throughput(bench: Bench, store: str, real: servers.Served, baseline: str) -> Iterator[Figure]:
+    for at_once in (2,) if bench.quick else (32, 320):
+        records = list(islice(cycle(games(bench)), max(len(games(bench)), at_once)))
+        rounds = [
+            [players.streamed(address, records, at_once)[1] for address in (real.address, baseline)]
+            for _ in range(1 if bench.quick else 2)
+        ]
+        ours, theirs = (min(seconds) / turns_of(records) for seconds in zip(*rounds, strict=True))
+        what, size = f"live throughput, gRPC stream, {store}", f"{at_once} games at once"
+        yield Figure(what, size, ours, "turn", _BARE, theirs, faster=0.7, peak_mb=real.peak_mb())
+
+
+def _in_turn(records: Sequence[Record], *plays: Play) -> list[list[float]]:
+    """Each way's seconds for each turn, after a game that warms it up."""
+    for play in plays:
+        play(records[-1])
+    seconds: list[list[float]] = [[] for _ in plays]
+    for record in records[:_ONE_AT_A_TIME]:
+        for turns, play in zip(seconds, plays, strict=True):
+            turns += play(record)
+    return seconds

@@ -1,0 +1,67 @@
+"""Games played live, through each interface. A turn is an utterance, its whole list, and the pick."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from random import Random
+
+import uvloop
+
+from langgame.client import AsyncClient, Client, intent
+from langgame.sources.record import Record
+from langgame.v1.game_pb2 import Candidate
+
+
+def unary(client: Client, record: Record) -> list[float]:
+    """Each turn's seconds."""
+    game, seconds = client.start(free_play=True, own_states=True), []
+    for turn in record.turns:
+        start = time.perf_counter()
+        game.say(turn.utterance, state=turn.state)
+        game.choose(Candidate(outcome=turn.outcome))
+        seconds.append(time.perf_counter() - start)
+    return seconds
+
+
+def streamed(address: str, records: Sequence[Record], at_once: int = 1) -> tuple[list[float], float]:
+    """Each turn's seconds, and those of all the games together."""
+    seconds, waiting = [], iter(records)
+
+    async def player(client: AsyncClient) -> None:
+        for record in waiting:
+            game = await client.start(free_play=True, own_states=True)
+            for turn in record.turns:
+                start = time.perf_counter()
+                await game.say(turn.utterance, state=turn.state)
+                await game.choose(Candidate(outcome=turn.outcome))
+                seconds.append(time.perf_counter() - start)
+
+    async def everyone() -> float:
+        async with AsyncClient(address) as client:
+            start = time.perf_counter()
+            await asyncio.gather(*[player(client) for _ in range(at_once)])
+            return time.perf_counter() - start
+
+    return seconds, uvloop.run(everyone())
+
+
+def own_actions(client: Client, count: int, turns: int) -> list[float]:
+    """Each turn's seconds, in a house with that many labelled actions."""
+    verbs, random = (
+        ["on", "off", "dim", "brighten", "open", "close", "lock", "unlock", "test", "reset"],
+        Random(0),
+    )
+    meanings = [(verbs[n % 10], f"device{n // 10 % 40}", f"room{n // 400}") for n in range(count)]
+    actions = {
+        " ".join(words): intent(
+            words[0], {"device": words[1], "room": words[2]}, labels={w: w for w in words}
+        )
+        for words in meanings
+    }
+    game, seconds = client.start(actions), []
+    for name in random.choices(list(actions), k=turns):
+        start = time.perf_counter()
+        game.say(f"please {name[::-1]}")
+        game.choose(name)
+        seconds.append(time.perf_counter() - start)
+    return seconds

@@ -1,0 +1,82 @@
+"""The processes that a benchmark talks to, on free loopback ports."""
+
+import re
+import socket
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from langgame.bench.measure import LANGGAME, clean_environment
+from langgame.errors import LanggameError
+
+_START_SECONDS = 180
+
+
+class Served(NamedTuple):
+    address: str
+    web_address: str
+    pid: int
+
+    def peak_mb(self) -> float | None:
+        """The sum over the services. Only Linux tells it."""
+        children = Path(f"/proc/{self.pid}/task/{self.pid}/children")
+        if not children.exists():
+            return None
+        status = "".join(Path(f"/proc/{pid}/status").read_text() for pid in children.read_text().split())
+        return sum(map(int, re.findall(r"VmHWM:\s*(\d+)", status))) / 2**10
+
+
+def free_ports(count: int) -> list[int]:
+    listeners = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [listener.getsockname()[1] for listener in listeners]
+    for listener in listeners:
+        listener.close()
+    return ports
+
+
+@contextmanager
+def running(command: Sequence[object], output: Path, *ports: int) -> Iterator[int]:
+    """Yield the process's id once it listens on the ports."""
+    with (
+        output.open("a") as file,
+        subprocess.Popen(list(map(str, command)), stdout=file, stderr=file, env=clean_environment()) as child,
+    ):
+        try:
+            deadline = time.monotonic() + _START_SECONDS
+            while not all(map(_listens, ports)):
+                if child.poll() is not None or time.monotonic() > deadline:
+                    raise LanggameError(f"a benchmark's server didn't start: {output.read_text()[-300:]}")
+                time.sleep(0.05)
+            yield child.pid
+        finally:
+            child.terminate()
+
+
+@contextmanager
+def redis(program: str, folder: Path) -> Iterator[str]:
+    """Yield the URL of a Redis that is as durable as the services demand."""
+    (port,) = free_ports(1)
+    folder.mkdir()
+    place = ["--bind", "127.0.0.1", "--port", port, "--dir", folder]
+    durable = ["--appendonly", "yes", "--appendfsync", "always", "--save", ""]
+    with running([program, *place, *durable], folder.with_suffix(".txt"), port):
+        yield f"redis://127.0.0.1:{port}"
+
+
+@contextmanager
+def served(data: Path, redis_url: str | None) -> Iterator[Served]:
+    """All of `langgame serve`, with its defaults."""
+    ports = web, game, categories = free_ports(3)
+    command = [*LANGGAME, "serve", "--data", data, *(["--redis", redis_url] if redis_url else [])]
+    command += ["--port", web, "--grpc-port", game, "--categories-port", categories]
+    with running(command, data.with_suffix(".txt"), *ports) as pid:
+        yield Served(f"127.0.0.1:{game}", f"127.0.0.1:{web}", pid)
+
+
+def _listens(port: int) -> bool:
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port), 1):
+        return True
+    return False

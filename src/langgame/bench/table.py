@@ -1,0 +1,41 @@
+"""The benchmarks by name, and their figures as the rows of a Markdown table."""
+
+from collections.abc import Callable, Iterator
+
+from langgame.bench import categories, commands, learners, live
+from langgame.bench.measure import Bench, Figure
+
+BENCHMARKS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
+    "start": commands.starts,
+    "learners": learners.figures,
+    "logs": commands.logs,
+    "live": live.figures,
+    "categories": categories.figures,
+}
+
+HEADER = "| What | Input | Time | Peak MB | Baseline | Ratio | Target |\n" + "| --- " * 7 + "|"
+
+
+def row(figure: Figure) -> str:
+    """
+    >>> row(Figure("align", "70 turns", 2e-4, "turn", "plain", 4e-3, faster=15))
+    '| align | 70 turns | 200 µs a turn |  | plain, 4 ms | 20× the speed | 15× or more: met |'
+    """
+    baseline = ratio = target = ""
+    if figure.baseline_seconds:
+        baseline, cost = (
+            f"{figure.baseline}, {_time(figure.baseline_seconds)}",
+            figure.seconds / figure.baseline_seconds,
+        )
+        as_speed = figure.faster or (cost < 1 and not figure.slower)
+        ratio = f"{1 / cost:.3g}× the speed" if as_speed else f"{cost:.3g}× the time"
+    if figure.met is not None:
+        bound = f"{figure.faster:g}× or more" if figure.faster else f"{figure.slower:g}× or less"
+        target = f"{bound}: {'met' if figure.met else 'missed'}"
+    time, peak = f"{_time(figure.seconds)} a {figure.unit}", f"{figure.peak_mb:.0f}" if figure.peak_mb else ""
+    return f"| {' | '.join([figure.what, figure.size, time, peak, baseline, ratio, target])} |"
+
+
+def _time(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 0.9995 else (1e3, "ms") if seconds >= 0.9995e-3 else (1e6, "µs")
+    return f"{seconds * scale:.3g} {unit}"
