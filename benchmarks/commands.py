@@ -1,0 +1,75 @@
+"""The tables of docs/learners.md for commands files, each scored with a listener fitted on the others.
+
+python benchmarks/commands.py ../shared/commands
+"""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from langgame.experiments.fitting.folds import held_out_weights
+from langgame.learning.learner import Learner, play
+from langgame.learning.table import set_up
+from langgame.learning.turn import Turn
+from langgame.sources.reading import read_records
+
+CLAIMS = [0.0, 0.5, 0.7, 0.9, 0.99, 1.01]
+
+
+def nearest_neighbour(turns: Sequence[Turn]) -> float:
+    """Repeat the pick for the earlier utterance whose character 1- to 4-grams are closest by TF-IDF cosine."""
+    numbers: dict[str, int] = {}
+    owners, grams = np.zeros(0, int), np.zeros(0, int)
+    right = 0
+    for at, turn in enumerate(turns):
+        text = f" {turn.utterance.casefold()} "
+        runs = Counter(text[i : i + n] for n in range(1, 5) for i in range(len(text) - n + 1))
+        own = [numbers.setdefault(run, len(numbers)) for run in runs]
+        if at:
+            squares = np.log((at + 1) / (np.bincount(grams, minlength=len(numbers)) + 0.5)) ** 2
+            asked = np.zeros(len(numbers))
+            asked[own] = squares[own]
+            cosines = np.bincount(owners, asked[grams]) / np.bincount(owners, squares[grams]) ** 0.5
+            right += turns[at - 1 - cosines[::-1].argmax()].outcome == turn.outcome
+        owners, grams = np.append(owners, [at] * len(own)), np.append(grams, own)
+    return 100 * right / len(turns)
+
+
+def row(name: str, cells: Iterable[float | str]) -> None:
+    print("|", " | ".join([name, *(c if isinstance(c, str) else f"{c:.1f}" for c in cells)]), "|", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder")
+    folder = parser.parse_args().folder
+    plain, labelled = (list(read_records([folder], print, labels=labels)) for labels in (False, True))
+    weights = held_out_weights(plain, ["align"], len(plain))
+
+    row("Learner", (game.player for game in plain))
+    row("nearest neighbour", (nearest_neighbour(game.turns) for game in plain))
+    paper = [[rank for *_, rank in play(Learner(set_up("full+prag")), game.turns)] for game in plain]
+    row("`full+prag`", (100 * ranks.count(0) / len(ranks) for ranks in paper))
+    for name, games in (("labels off", plain), ("labels on", labelled)):
+        played = [
+            [
+                (ranking.probabilities[0], rank == 0)
+                for *_, ranking, rank in play(
+                    Learner(set_up("align", None, weights[game.player])), game.turns
+                )
+            ]
+            for game in games
+        ]
+        row(f"`align`, {name}", (100 * fmean(right for _, right in turns) for turns in played))
+        claims, rights = np.array([turn for turns in played for turn in turns]).T
+        for low, high in [*zip(CLAIMS, CLAIMS[1:], strict=False), (0.9, 1.01)]:
+            among = (low <= claims) & (claims < high)
+            cells = among.mean(), claims[among].mean(), rights[among].mean()
+            row(f"  claims {low} to {min(high, 1)}: turns, claimed, right", (100 * cell for cell in cells))
+
+
+if __name__ == "__main__":
+    main()
