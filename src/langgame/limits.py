@@ -1,4 +1,4 @@
-"""The stated limits on size. docs/api.md lists them."""
+"""The stated limits. docs/api.md lists those on size, and docs/deploy.md those on rate."""
 
 UTTERANCE_CHARS = 1_000
 NAME_CHARS = 200  # a player's name, a command's id, a symbol, a label
@@ -13,6 +13,9 @@ PAIRS = 10_000  # taught in one call
 TASKS = 1_000
 MESSAGE_BYTES = 32 * 2**20
 TOKEN_CHARS = 16  # at least
-CALLS_IN_FLIGHT = 256  # on one stream; further ones wait
+CALLS_IN_FLIGHT = 256  # on one stream, and from one address; further ones wait
+TURNS_A_SECOND = 1_000  # in one game
+STARTS_A_SECOND = 200  # new games from one address
+BURST_SECONDS = 60  # so many seconds' worth of a rate may come at once
 GAMES_IN_MEMORY = 4_000  # per process
 IDLE_SECONDS = 900  # after which a game leaves memory

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from langgame import limits
 from langgame.cli.arguments import DEFAULT_DATA, Data, Redis
 from langgame.errors import InputError
 
@@ -28,7 +29,9 @@ def _port(name: str, description: str) -> Any:
 
 
 def _address(service: str) -> Any:
-    return _option(f"{service}_address", "HOST:PORT", f"With --only: where the {service} service is.")
+    return _option(
+        f"{service}_address", "HOST:PORT", f"With --only: the {service} service, or its replicas with commas."
+    )
 
 
 def serve(
@@ -48,6 +51,27 @@ def serve(
     service_token: Annotated[
         str | None, _option("service_token", "T", "Instead of DIR/service-token.")
     ] = None,
+    service_token_file: Annotated[
+        Path | None, _option("service_token_file", "FILE", "Where to keep it, instead of DIR/service-token.")
+    ] = None,
+    tls_cert: Annotated[
+        Path | None,
+        _option("tls_cert", "FILE", "A PEM certificate chain: the public ports then take only TLS."),
+    ] = None,
+    tls_key: Annotated[Path | None, _option("tls_key", "FILE", "Its private key.")] = None,
+    turn_rate: Annotated[
+        int, _option("turn_rate", "N", "The most turns a second in one game, over a minute.", min=1)
+    ] = limits.TURNS_A_SECOND,
+    start_rate: Annotated[
+        int, _option("start_rate", "N", "The most new games a second from one address, over a minute.", min=1)
+    ] = limits.STARTS_A_SECOND,
+    metrics_port: Annotated[
+        int | None, _port("metrics_port", "For Prometheus. The five services take this and the next four.")
+    ] = None,
+    verbose: Annotated[
+        bool,
+        typer.Option("--verbose", envvar="LANGGAME_VERBOSE", help="Also log starts, stops and new games."),
+    ] = False,
     categories_port: Annotated[
         int, _port("categories_port", "For the categories API. If the default is taken, any free port.")
     ] = 50052,
@@ -56,6 +80,9 @@ def serve(
     pragmatics_port: Annotated[
         int, _port("pragmatics_port", "With --only: the pragmatics service's.")
     ] = 50054,
+    inner_address: Annotated[
+        str | None, _option("inner_address", "HOST:PORT", "With --only: listen here for the other services.")
+    ] = None,
     game_address: Annotated[str | None, _address("game")] = None,
     parser_address: Annotated[str | None, _address("parser")] = None,
     pragmatics_address: Annotated[str | None, _address("pragmatics")] = None,

@@ -7,18 +7,21 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 from langgame.cli.terminal import tell
 from langgame.errors import InputError, LanggameError
 from langgame.log.place import open_log
+from langgame.rpc.channels import TLS
 from langgame.rpc.options import Options, address
-from langgame.rpc.serving import check_port
+from langgame.rpc.serving import INTERNAL, check_port
 
-_INTERNAL = ("parser", "pragmatics")
 _DEFAULT_CATEGORIES_PORT = 50052
 _STOP_SECONDS = 10
 
@@ -27,7 +30,7 @@ class _Child:
     """Its standard input is a pipe from here, so it notices when this process is killed."""
 
     def __init__(self, name: str, options: Options) -> None:
-        self.name, self.options = name, replace(options, host="127.0.0.1") if name in _INTERNAL else options
+        self.name, self.options = name, options
         self._pause = 0.0
         self._start()
 
@@ -42,7 +45,11 @@ class _Child:
     def listens(self) -> bool:
         """A service listens only once it is ready."""
         with suppress(OSError):
-            socket.create_connection((self.options.local_host, self.options.port_of(self.name)), 1).close()
+            if inner := self.options.inner_address:
+                with socket.socket(socket.AF_UNIX) as probe:
+                    probe.connect(inner.removeprefix("unix:"))
+            else:
+                socket.create_connection((self.options.local_host, self.options.port), 1).close()
             return True
         return False
 
@@ -74,11 +81,28 @@ class _Child:
 def supervise(names: list[str], options: Options) -> None:
     options = _placed(options)
     asyncio.run(_check_store(options))
-    _ = options.admin_secret, options.service_secret
+    _ = options.admin_secret, options.service_secret, options.certificate()
+    # Among themselves the services use sockets in a private folder, which no other user can reach or take.
+    with tempfile.TemporaryDirectory(prefix="langgame-", dir="/tmp") as folder:  # a socket's path is short
+        inner: dict[str, Any] = {
+            f"{name}_address": f"unix:{folder}/{name}" for name in names if name != "web"
+        }
+        _keep_running(names, replace(options, **inner))
+
+
+def _options_of(name: str, place: int, options: Options) -> Options:
+    return replace(
+        options,
+        inner_address=None if name == "web" else options.addresses(name)[0],
+        metrics_port=options.metrics_port and options.metrics_port + place,
+    )
+
+
+def _keep_running(names: list[str], options: Options) -> None:
     stopping: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: stopping.append(received))
-    children, ready = [_Child(name, options) for name in names], False
+    children, ready = [_Child(name, _options_of(name, at, options)) for at, name in enumerate(names)], False
     try:
         while not stopping:
             for child in children:
@@ -91,7 +115,7 @@ def supervise(names: list[str], options: Options) -> None:
     finally:
         # The learner's halves go last, so that the game service can hand them its last feedback.
         for last in (False, True):
-            group = [child for child in children if (child.name in _INTERNAL) == last]
+            group = [child for child in children if (child.name in INTERNAL) == last]
             for child in group:
                 child.process.terminate()
             for child in group:
@@ -99,12 +123,12 @@ def supervise(names: list[str], options: Options) -> None:
 
 
 def _placed(options: Options) -> Options:
-    """Check the public ports, and find free ones for the rest."""
+    """Check the public ports, and find a free one for the categories service if need be."""
     if options.port == options.grpc_port:
         raise InputError("--port and --grpc-port must differ")
     check_port(options.host, options.port)
     check_port(options.host, options.grpc_port)
-    listeners = [socket.create_server(("127.0.0.1", 0)) for _ in range(5)]
+    listeners = [socket.create_server(("127.0.0.1", 0)) for _ in range(3)]
     free = [listener.getsockname()[1] for listener in listeners]
     free = [port for port in free if port not in (options.port, options.grpc_port)]
     for listener in listeners:
@@ -113,14 +137,7 @@ def _placed(options: Options) -> Options:
     if options.categories_port == _DEFAULT_CATEGORIES_PORT and not _is_first_server(options):
         options = replace(options, categories_port=free.pop())
     check_port(options.host, options.categories_port)
-    parser, pragmatics = free[:2]
-    return replace(
-        options,
-        parser_port=parser,
-        pragmatics_port=pragmatics,
-        parser_address=f"127.0.0.1:{parser}",
-        pragmatics_address=f"127.0.0.1:{pragmatics}",
-    )
+    return options
 
 
 def _is_first_server(options: Options) -> bool:
@@ -137,8 +154,9 @@ async def _check_store(options: Options) -> None:
 
 
 def _announce(options: Options) -> None:
-    url = options.public_url or f"http://{address(options.local_host, options.port)}"
-    game = address(options.local_host, options.grpc_port)
+    host = (options.tls_cert and urlsplit(options.public_url or "").hostname) or options.local_host
+    url = options.public_url or f"{'https' if options.tls_cert else 'http'}://{address(host, options.port)}"
+    game = (TLS if options.tls_cert else "") + address(host, options.grpc_port)
     tell("langgame is ready. Ctrl-C stops it.")
     command = (
         "langgame"

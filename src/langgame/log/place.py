@@ -3,14 +3,10 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from langgame.errors import InputError
 from langgame.log.sqlite import SqliteCounts, SqliteLog
 from langgame.log.store import Counts, Log
-
-if TYPE_CHECKING:
-    from langgame.log.redis_server import RedisServer
 
 Place = Path | str | None
 """A data folder, a Redis URL, or None for memory."""
@@ -27,9 +23,10 @@ def private_folder(folder: Path) -> Path:
 async def open_log(place: Place, *, create: bool = True) -> AsyncIterator[Log]:
     log: Log
     if isinstance(place, str):
-        from langgame.log.redis import RedisLog
+        from langgame.log.redis import RedisLog  # slow to import, and most runs don't need it
+        from langgame.log.redis_server import connect
 
-        log = RedisLog(await _redis(place))
+        log = RedisLog(await connect(place, writing=create))
     elif place and not create and not (place / LOG_FILE).exists():
         raise InputError(f"{place}: no data folder: it holds no {LOG_FILE}")
     else:
@@ -45,23 +42,12 @@ async def open_counts(place: Place) -> AsyncIterator[Counts]:
     counts: Counts
     if isinstance(place, str):
         from langgame.log.redis import RedisCounts
+        from langgame.log.redis_server import connect
 
-        counts = RedisCounts(await _redis(place))
+        counts = RedisCounts(await connect(place, writing=True))
     else:
         counts = SqliteCounts(place and private_folder(place) / "counts.sqlite")
     try:
         yield counts
     finally:
         await counts.close()
-
-
-async def _redis(url: str) -> "RedisServer":
-    from langgame.log.redis_server import RedisServer  # slow to import, and most runs don't need it
-
-    server = RedisServer(url)
-    try:
-        await server.check()
-    except BaseException:
-        await server.close()
-        raise
-    return server

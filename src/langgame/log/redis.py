@@ -6,7 +6,8 @@ from collections.abc import AsyncIterator
 from zlib import crc32
 
 from langgame.errors import InputError
-from langgame.log.redis_server import Command, RedisServer
+from langgame.log.redis_node import Command
+from langgame.log.redis_server import RedisServer
 from langgame.log.store import PAGE, Append, Counted, Counts, Log
 from langgame.v1.events_pb2 import Event
 

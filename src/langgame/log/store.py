@@ -41,6 +41,10 @@ class Log(ABC):
             if len(page) < PAGE:
                 return events
 
+    async def probe(self) -> None:
+        """Raise if the store is out of reach."""
+        await self._page("", 0)
+
     @abstractmethod
     async def _write(self, appends: list[Append]) -> list[bool]:
         """Make each append whose stream ends at `after`, and say which were made."""

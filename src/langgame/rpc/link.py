@@ -32,7 +32,14 @@ class Link(Generic[Call, Reply]):
         self._channel = async_channel(address)
         self._open = method(self._channel)
         self._stream: grpc.aio.StreamStreamCall[Any, Any] | None = None
+        self._failed = False
         self.call: Callable[[Call], asyncio.Future[Reply]] = Batches(self._exchange, most=32).submit
+
+    def is_down(self) -> bool:
+        """The last call failed, and no connection has been made since."""
+        if self._failed and self._channel.get_state(try_to_connect=True) == grpc.ChannelConnectivity.READY:
+            self._failed = False
+        return self._failed
 
     async def close(self) -> None:
         await self._channel.close()
@@ -55,6 +62,7 @@ class Link(Generic[Call, Reply]):
                 self._drop()
                 break
             self._drop()
+        self._failed = True
         raise UnavailableError(f"the {self._name} service is down{cause}; try again in a moment")
 
     async def _round_trip(self, request: Any) -> Any:

@@ -8,7 +8,7 @@ import signal
 import socket
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any
 
@@ -16,20 +16,30 @@ import grpc
 import uvloop
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
+from prometheus_client import start_http_server
 
 from langgame import limits
-from langgame.errors import InputError
+from langgame.errors import InputError, LanggameError
+from langgame.rpc import journal
+from langgame.rpc.metrics import READY, Work
 from langgame.rpc.options import Options, address
 
 Service = Callable[[Options], AbstractAsyncContextManager[None]]
 """Entering it starts the service, and leaving it stops it."""
 
+INTERNAL = ("parser", "pragmatics")
+
 _GRACE = 1.0  # seconds for calls under way at a stop
+_logger = logging.getLogger(__name__)
 
 
 def run(name: str, service: Service, options: Options, *, supervised: bool) -> None:
     """Run until SIGINT or SIGTERM. A supervised service also stops when its standard input closes."""
-    logging.basicConfig(format=f"%(asctime)s {name} %(levelname)s %(message)s")
+    journal.start(name, verbose=options.verbose)
+    if options.metrics_port:
+        host = "127.0.0.1" if supervised else options.host
+        check_port(host, options.metrics_port)
+        start_http_server(options.metrics_port, host)
     if supervised:
         threading.Thread(target=_stop_with_parent, daemon=True).start()
 
@@ -39,7 +49,12 @@ def run(name: str, service: Service, options: Options, *, supervised: bool) -> N
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, stop.set)
             gc.freeze()  # or each full collection walks the imports, which shows in the slowest turns
+            READY.set(1)
+            _logger.info("ready")
             await stop.wait()
+            READY.set_function(lambda: 0)
+            _logger.info("draining")
+        _logger.info("stopped")
 
     uvloop.run(main())
 
@@ -59,9 +74,12 @@ async def listening(
     servicers: Mapping[str, Callable[[grpc.aio.Server], None]],
     *,
     message_bytes: int = limits.MESSAGE_BYTES,
+    probe: Callable[[], Awaitable[object]] | None = None,
 ) -> AsyncIterator[None]:
-    """Serve gRPC, with health and reflection. `servicers` adds each API, by its full name."""
-    check_port(options.host, options.port_of(service))
+    """Serve gRPC, with health and reflection. `servicers` adds each API, by its full name.
+
+    The service is unhealthy while `probe`, which tries what it depends on, raises.
+    """
     server = grpc.aio.server(
         options=(
             ("grpc.so_reuseport", 0),  # or two servers share a port silently
@@ -76,17 +94,30 @@ async def listening(
         add(server)
         await reporter.set(name, health_pb2.HealthCheckResponse.SERVING)
     reflection.enable_server_reflection([*servicers, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
-    server.add_insecure_port(address(options.host, options.port_of(service)))
+    _bind(server, options, service)
     await server.start()
+
+    async def report() -> None:
+        status: Any = health_pb2.HealthCheckResponse.SERVING
+        try:
+            if probe:
+                await probe()
+        except LanggameError:
+            status = health_pb2.HealthCheckResponse.NOT_SERVING
+        READY.set(status == health_pb2.HealthCheckResponse.SERVING)
+        for name in ("", *servicers):
+            await reporter.set(name, status)
+
     try:
-        yield
+        async with repeating(1, report):
+            yield
     finally:
         await reporter.enter_graceful_shutdown()
         await server.stop(_GRACE)
 
 
 @asynccontextmanager
-async def repeating(seconds: float, work: Callable[[], Coroutine[Any, Any, None]]) -> AsyncIterator[None]:
+async def repeating(seconds: float, work: Work) -> AsyncIterator[None]:
     """Do background work at intervals. A failure is logged, and the work is tried again."""
 
     async def loop() -> None:
@@ -95,13 +126,30 @@ async def repeating(seconds: float, work: Callable[[], Coroutine[Any, Any, None]
             try:
                 await work()
             except Exception as error:
-                logging.getLogger(__name__).warning("background work failed: %s", error)
+                _logger.warning("background work failed: %s", error)
 
     task = asyncio.create_task(loop())
     try:
         yield
     finally:
         task.cancel()
+
+
+def _bind(server: grpc.aio.Server, options: Options, service: str) -> None:
+    """The inner address is for the other services, and is all that an internal service then has."""
+    if options.inner_address:
+        try:
+            server.add_insecure_port(options.inner_address)
+        except RuntimeError:
+            raise InputError(f"can't listen on {options.inner_address}") from None
+        if service in INTERNAL:
+            return
+    check_port(options.host, options.port_of(service))
+    public = address(options.host, options.port_of(service))
+    if certificate := options.certificate():
+        server.add_secure_port(public, grpc.ssl_server_credentials([certificate]))
+    else:
+        server.add_insecure_port(public)
 
 
 def _stop_with_parent() -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import grpc
 
 from langgame import errors
+from langgame.rpc import callers
 from langgame.v1.game_pb2 import Refusal
 
 _CODES: dict[type[Exception], grpc.StatusCode] = {
@@ -30,6 +31,8 @@ def status_of(error: Exception) -> tuple[grpc.StatusCode, str]:
     """A bug is logged, and its details are kept from the caller."""
     if isinstance(error, errors.LanggameError):
         code = next((_CODES[kind] for kind in type(error).__mro__ if kind in _CODES), None)
+        if isinstance(error, errors.UnavailableError | errors.ExhaustedError):
+            logging.getLogger(__name__).warning("refused a call: %s", error)
         return code or grpc.StatusCode.INTERNAL, str(error)
     logging.getLogger(__name__).error("a call failed", exc_info=error)
     return grpc.StatusCode.INTERNAL, "the server failed; its log says why"
@@ -56,6 +59,7 @@ def error_of(refusal: Refusal | grpc.RpcError, address: str = "the server") -> E
 @asynccontextmanager
 async def statuses(context: "grpc.aio.ServicerContext[Any, Any]") -> AsyncIterator[None]:
     """End a call that raises with the fitting status."""
+    callers.under_way.set(context)
     try:
         yield
     except grpc.aio.BaseError:  # the caller has gone

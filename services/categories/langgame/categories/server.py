@@ -1,5 +1,6 @@
 """The categories service's process."""
 
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -15,13 +16,16 @@ from langgame.rpc.options import Options
 from langgame.rpc.serving import listening, repeating
 from langgame.v1.categories_pb2_grpc import add_CategoriesServiceServicer_to_server
 
-FOLLOW_SECONDS = 1.0  # so following the games costs at most one durable write a second
+# Each round takes the log's write lock from the games once. A call needn't wait for one: it catches up first.
+FOLLOW_SECONDS = 5.0
+NICENESS = 10  # games come first
 
 
 @asynccontextmanager
 async def running(options: Options) -> AsyncIterator[None]:
     """Ready once compiled. The log is read afterwards, so its size doesn't delay the start."""
     models.create(SETTINGS.kind).learn(Text.of([["compile", "this"]]))
+    os.nice(NICENESS)  # before the threads start, since on Linux each has its own
     async with open_log(options.place) as log:
         catalogue = Catalogue(log, options.data / "categories")
         add = partial(add_CategoriesServiceServicer_to_server, CategoriesApi(catalogue, options.admin_secret))

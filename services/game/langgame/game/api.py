@@ -9,9 +9,10 @@ import grpc
 
 from langgame import limits
 from langgame.errors import InputError
-from langgame.game.games import Games
+from langgame.game.door import Door
 from langgame.log.streams import GAME
-from langgame.rpc import tokens
+from langgame.rpc import callers, tokens
+from langgame.rpc.callers import peer_of
 from langgame.rpc.status import refusal_of, statuses
 from langgame.v1 import game_pb2, game_pb2_grpc
 from langgame.v1.game_pb2 import FollowRequest, FollowResponse, PlayRequest, PlayResponse
@@ -23,15 +24,15 @@ def _unary(response_type: type[Any]) -> Any:
     async def method(self: "GameApi", request: Any, context: Any) -> Any:
         response = response_type()
         async with statuses(context):
-            await self.games.call(request, tokens.bearer(context), response.game)
+            await self.door.call(request, tokens.bearer(context), response.game, peer_of(context))
         return response
 
     return method
 
 
 class GameApi(game_pb2_grpc.GameServiceServicer):
-    def __init__(self, games: Games) -> None:
-        self.games = games
+    def __init__(self, door: Door) -> None:
+        self.door, self.games = door, door.games
 
     Start = _unary(game_pb2.StartResponse)
     Get = _unary(game_pb2.GetResponse)
@@ -60,12 +61,13 @@ class GameApi(game_pb2_grpc.GameServiceServicer):
                     await asyncio.wait_for(changed.wait(), _POLL_SECONDS)
 
     async def Play(self, requests: AsyncIterator[PlayRequest], context: Any) -> None:  # type: ignore[override]
-        token, writing = tokens.bearer(context), asyncio.Lock()
+        token, peer, writing = tokens.bearer(context), peer_of(context), asyncio.Lock()
+        callers.under_way.set(context)
         room = asyncio.Semaphore(limits.CALLS_IN_FLIGHT)
         under_way: set[asyncio.Task[None]] = set()
 
         async def answer(request: PlayRequest) -> None:
-            response = await self.answer(request, token)
+            response = await self._answer(request, token, peer)
             with suppress(grpc.aio.BaseError, RuntimeError):  # the client has gone
                 async with writing:
                     await context.write(response)
@@ -79,13 +81,13 @@ class GameApi(game_pb2_grpc.GameServiceServicer):
         if under_way:
             await asyncio.wait(under_way)
 
-    async def answer(self, request: PlayRequest, token: str = "") -> PlayResponse:
+    async def _answer(self, request: PlayRequest, token: str, peer: str) -> PlayResponse:
         response = PlayResponse(tag=request.tag)
         try:
             call = request.WhichOneof("call")
             if call is None:
                 raise InputError("the request holds no call")
-            await self.games.call(getattr(request, call), request.token or token, response.game)
+            await self.door.call(getattr(request, call), request.token or token, response.game, peer)
         except Exception as error:
             response.refusal.CopyFrom(refusal_of(error))
         return response

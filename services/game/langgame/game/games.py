@@ -1,6 +1,7 @@
 """Carrying out a call on a game: access, retries, the rules, the learner and the log."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -29,7 +30,9 @@ from langgame.log.store import Log
 from langgame.log.streams import game_id
 from langgame.log.weights import StoredWeights
 from langgame.recent import Recent
-from langgame.rpc import tokens
+from langgame.rpc import callers, tokens
+from langgame.rpc.journal import game_in_hand
+from langgame.rpc.rates import Rate
 from langgame.v1 import game_pb2
 from langgame.v1.events_pb2 import Event
 from langgame.v1.game_pb2 import ChooseRequest, Game, GetRequest, SayRequest, StartRequest
@@ -53,6 +56,13 @@ class Games:
         self.log, self.admin_token = log, admin_token
         self._halves, self._weights, self._stored = halves, weights, StoredWeights(log)
         self.live: Recent[LiveGame] = Recent(limits.GAMES_IN_MEMORY, limits.IDLE_SECONDS)
+        self._changes: Rate | None = None
+        self._starts: Rate | None = None
+
+    def limit(self, turns: int, starts: int) -> None:
+        """Set the most turns a second in one game, and new games a second from one address."""
+        self._changes = Rate(2 * turns, f"the game is past {turns:,} turns a second (--turn-rate)")
+        self._starts = Rate(starts, f"this address is past {starts:,} new games a second (--start-rate)")
 
     async def call(self, request: Any, token: str, view: Game) -> None:
         """Carry out any request of the unary API, and describe the game afterwards in `view`."""
@@ -77,6 +87,7 @@ class Games:
         """A game's calls take turns. It isn't read from the log until `refresh`."""
         if not 0 < len(name) <= limits.NAME_CHARS:
             raise InputError("the call needs a game_id, as Start returned it")
+        game_in_hand.set(name)
         game = self.live.get(name) or self.live.put(name, LiveGame(name, self.log, self._connect))
         async with game.lock:
             try:
@@ -97,6 +108,8 @@ class Games:
             await game.refresh()
             if game.exists:
                 return game.progress, False
+            if self._starts and (address := callers.caller(self.admin_token)) and not request.key:
+                self._starts.take(address)
             setup = set_up(request.learner or DEFAULT_LEARNER, request.parameters, self._weights)
             events = opening(request, setup, token_hash)
             events[0].game_started.study, events[0].game_started.condition = study, condition
@@ -108,6 +121,7 @@ class Games:
             except ConflictError:
                 await game.refresh()
                 return game.progress, False
+            logging.getLogger(__name__).info("started a game")
             return game.progress, True
 
     async def sweep(self) -> None:
@@ -166,6 +180,8 @@ class Games:
         if request.HasField("expected_number") and request.expected_number != progress.number:
             raise ConflictError(f"the game is at event {progress.number}, not {request.expected_number}")
         rules.check_playable(progress)
+        if self._changes:
+            self._changes.take(game.name)
 
         events: Sequence[Event]
         if isinstance(request, SayRequest):

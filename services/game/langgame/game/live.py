@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Sequence
 
 from langgame.errors import LanggameError, NotFoundError, StateError, UnavailableError
@@ -24,6 +25,7 @@ class LiveGame:
         self._progress: Progress | None = None
         self._learner: RemoteLearner | None = None
         self._ranked: tuple[int, Ranked] | None = None  # by the offer's number
+        self.owed_since = 0.0  # when the learner was first owed a change that it still lacks
         self._timer: asyncio.TimerHandle | None = None
         self._catching_up: asyncio.Task[None] | None = None
         self._changed: asyncio.Event | None = None
@@ -64,7 +66,7 @@ class LiveGame:
         return self._learner
 
     def offered(self, ranked: Ranked) -> None:
-        self._ranked = self.progress.number, ranked
+        self._ranked, self.owed_since = (self.progress.number, ranked), 0
 
     async def ranked(self) -> Ranked:
         """The list that awaits a choice. If it isn't in memory, the learner makes the same one again."""
@@ -79,6 +81,7 @@ class LiveGame:
 
     def learn_soon(self, seconds: float = _PAUSE) -> None:
         self.rest()
+        self.owed_since = self.owed_since or time.monotonic()
         self._timer = asyncio.get_running_loop().call_later(seconds, self._start_catching_up)
 
     def rest(self) -> None:
@@ -94,6 +97,7 @@ class LiveGame:
     def clear(self) -> None:
         self.rest()
         self._progress = self._learner = self._ranked = None
+        self.owed_since = 0
 
     async def close(self) -> None:
         if self._timer:
@@ -122,5 +126,7 @@ class LiveGame:
                     await (await self.learner()).catch_up()
             except UnavailableError:
                 self.learn_soon(_RETRY)
+                return
             except LanggameError as error:
                 logging.getLogger(__name__).warning("the learner refused game %s: %s", self.name, error)
+            self.owed_since = 0

@@ -1,9 +1,12 @@
 """Which replica of the parser and of pragmatics holds a game."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import TypeVar
 from zlib import crc32
 
+from langgame.errors import UnavailableError
 from langgame.game.learner import Halves
 from langgame.rpc.link import Link
 from langgame.rpc.options import Options
@@ -11,6 +14,9 @@ from langgame.v1.parser_pb2 import ParserCall, ParseRequest, ParserReply
 from langgame.v1.parser_pb2_grpc import ParserServiceStub
 from langgame.v1.pragmatics_pb2 import PragmaticsCall, PragmaticsReply, RankRequest
 from langgame.v1.pragmatics_pb2_grpc import PragmaticsServiceStub
+
+Call = TypeVar("Call", bound=ParserCall | PragmaticsCall)
+Reply = TypeVar("Reply")
 
 
 @asynccontextmanager
@@ -24,15 +30,29 @@ async def routing(options: Options) -> AsyncIterator[Callable[[str], Halves]]:
         Link("pragmatics", address, secret, lambda channel: PragmaticsServiceStub(channel).Rank, RankRequest)
         for address in options.addresses("pragmatics")
     ]
-
-    def halves(game: str) -> Halves:
-        number = crc32(game.encode())
-        return Halves(parsers[number % len(parsers)].call, rankers[number % len(rankers)].call)
-
     try:
-        yield halves
+        yield lambda game: Halves(_route(parsers, game), _route(rankers, game))
     finally:
         for parser in parsers:
             await parser.close()
         for ranker in rankers:
             await ranker.close()
+
+
+def _route(links: Sequence[Link[Call, Reply]], game: str) -> Callable[[Call], Awaitable[Reply]]:
+    """The id picks a replica. While it is down the next stands in, and is sent the turns that it lacks."""
+    if len(links) == 1:
+        return links[0].call
+    home = crc32(game.encode()) % len(links)
+    ordered = [*links[home:], *links[:home]]
+
+    async def send(call: Call) -> Reply:
+        if call.base.forget:  # any of them may have stood in
+            await asyncio.gather(*[link.call(call) for link in ordered], return_exceptions=True)
+        *first, last = [link for link in ordered if not link.is_down()] or ordered[:1]
+        for link in first:
+            with suppress(UnavailableError):
+                return await link.call(call)
+        return await last.call(call)
+
+    return send

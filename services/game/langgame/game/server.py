@@ -6,6 +6,7 @@ from functools import partial
 
 from langgame.game.admin import AdminApi
 from langgame.game.api import GameApi
+from langgame.game.door import Door
 from langgame.game.games import Games
 from langgame.game.routing import routing
 from langgame.learning.weights import read_weights
@@ -24,13 +25,20 @@ async def running(options: Options) -> AsyncIterator[None]:
     async with open_log(options.place) as log, routing(options) as halves:
         curriculum.task(0, 0)  # compiles the executor
         games = Games(log, halves, options.admin_secret, weights)
+        games.limit(options.turn_rate, options.start_rate)
+        door = Door(games)
         admin = AdminApi(games, options.place)
         for game in await erasure.unfinished(log):
             await admin.erase(game)
         apis = {
-            "langgame.v1.GameService": partial(add_GameServiceServicer_to_server, GameApi(games)),
+            "langgame.v1.GameService": partial(add_GameServiceServicer_to_server, GameApi(door)),
             "langgame.v1.AdminService": partial(add_AdminServiceServicer_to_server, admin),
         }
-        async with repeating(10, games.sweep), listening(options, "game", apis):
+        async with (
+            repeating(10, games.sweep),
+            repeating(1, door.measure),
+            listening(options, "game", apis, probe=log.probe),
+        ):
             yield
+            await door.drain()
         await games.close()

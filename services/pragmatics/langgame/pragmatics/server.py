@@ -1,14 +1,16 @@
 """The pragmatics service's process."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
 
+from langgame.errors import LanggameError
 from langgame.learning.rehearsal import rehearse_ranking_halves
 from langgame.log.place import open_counts
 from langgame.pragmatics.listeners import Listeners
 from langgame.rpc import tokens
+from langgame.rpc.metrics import lagging
 from langgame.rpc.options import Options
 from langgame.rpc.serving import listening, repeating
 from langgame.rpc.status import statuses
@@ -41,8 +43,9 @@ async def running(options: Options) -> AsyncIterator[None]:
         add = partial(pragmatics_pb2_grpc.add_PragmaticsServiceServicer_to_server, servicer)
         async with (
             repeating(10, listeners.sweep),
-            repeating(_SAVE_SECONDS, listeners.save),
+            repeating(_SAVE_SECONDS, lagging("counts", listeners.save)),
             listening(options, "pragmatics", {"langgame.v1.PragmaticsService": add}),
         ):
             yield
-        await listeners.save()
+        with suppress(LanggameError):  # the log can give them again
+            await listeners.save()
