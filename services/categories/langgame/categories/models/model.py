@@ -71,7 +71,7 @@ class Model(ABC):
 
     def learn(self, text: Text) -> Ints:
         """Give each token a category, in order, and return them."""
-        self.check_room(text)
+        self.check_room(len(text.types), text.tokens)
         words = text.spread([self.words.setdefault(token.word, len(self.words)) for token in text.types])
         labels = self._learn(text, words, features(words, text.bounds, self.templates, self.padded))
         first, second, third = ngrams.windows(labels, text.bounds, 3).T
@@ -82,8 +82,8 @@ class Model(ABC):
             vars(self).pop(stale, None)
         return labels
 
-    def check_room(self, text: Text) -> None:
-        if len(self.words) + len(text.types) > MOST_WORDS or self.tokens + text.tokens > MOST_TOKENS:
+    def check_room(self, words: int, tokens: int) -> None:
+        if len(self.words) + words > MOST_WORDS or self.tokens + tokens > MOST_TOKENS:
             raise InputError(
                 f"a model holds at most {MOST_WORDS:,} distinct words and {MOST_TOKENS:,} tokens"
             )

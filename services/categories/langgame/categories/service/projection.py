@@ -6,10 +6,11 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from langgame.categories import models, saved
 from langgame.categories.corpora import Reading
+from langgame.categories.models.model import State
 from langgame.categories.text import Text
 from langgame.errors import ConflictError, ExistsError, InputError, NotFoundError
 from langgame.log.place import private_folder
@@ -77,10 +78,10 @@ class Projection:
                 raise ConflictError(
                     f"the model {self.name} has {self.model.sentences} sentences, not {after}"
                 )
-            text = Text.of(sentences)
-            self.model.check_room(text)
+            tokens = sum(map(len, sentences))
+            self.model.check_room(tokens, tokens)
             event = CategoryEvent(sentences_learned=SentencesLearned(sentences=map(" ".join, sentences)))
-            await self._append(event, text=text)
+            await self._append(event, sentences=sentences)
 
         await self.exclusively(work)
 
@@ -91,7 +92,9 @@ class Projection:
             started, progress = time.monotonic(), self._progress()
             if self._number and progress != self._saved:
                 private_folder(self._path.parent)
-                await asyncio.to_thread(saved.save, self.model, self._path, private=True, notes=self._notes())
+                await asyncio.to_thread(
+                    saved.save, self.model, self._path, private=True, entries=self._notes()
+                )
                 self._saved = progress
             self._due = started + max(CHECKPOINT_SECONDS, 100 * (time.monotonic() - started))
 
@@ -109,22 +112,24 @@ class Projection:
         if events := await self._log.read(self._stream, self._number):
             await self._apply(events)
 
-    async def _append(self, *facts: CategoryEvent, text: Text | None = None) -> None:
-        """Log the facts and then apply them. `text` is what they teach."""
+    async def _append(self, *facts: CategoryEvent, sentences: list[list[str]] | None = None) -> None:
+        """Log the facts and then apply them."""
         events = stamped(self._stream, self._number, [Event(category=fact) for fact in facts])
         await self._log.append(events)
-        await self._advance(events, text)
+        await self._apply(events, sentences)
 
-    async def _apply(self, events: list[Event]) -> None:
+    async def _apply(self, events: Sequence[Event], sentences: list[list[str]] | None = None) -> None:
+        """`sentences` are what the events teach, if the caller has them at hand."""
         for event in events:
-            await self._advance([event], Text.of(map(str.split, event.category.sentences_learned.sentences)))
+            if not self._number:
+                self._begin(event.category.model_created)
+            logged = event.category.sentences_learned.sentences
+            await self._advance(event, Text.of(sentences or map(str.split, logged)))
 
-    async def _advance(self, events: Sequence[Event], text: Text | None) -> None:
-        if not self._number:
-            self._begin(events[0].category.model_created)
+    async def _advance(self, last: Event, text: Text) -> None:
         if text:
             await asyncio.to_thread(self.model.learn, text)
-        self._number, self._time = events[-1].number, events[-1].time.ToNanoseconds()
+        self._number, self._time = last.number, last.time.ToNanoseconds()
 
     def _begin(self, settings: ModelCreated) -> None:
         self.model = models.create(settings.kind, settings.categories or None)
@@ -133,7 +138,8 @@ class Projection:
     def _progress(self) -> object:
         return self._number
 
-    def _notes(self) -> dict[str, Any]:
+    def _notes(self) -> State:
+        """What a checkpoint holds beside the model."""
         return {
             "langgame": version("langgame"),
             "number": self._number,
@@ -141,25 +147,25 @@ class Projection:
             "settings": self.settings.SerializeToString().hex(),
         }
 
-    async def _recall(self, notes: dict[str, Any]) -> None:
-        self.settings = ModelCreated.FromString(bytes.fromhex(notes["settings"]))
-        self._number, self._time = notes["number"], notes["time"]
+    async def _recall(self, state: State) -> None:
+        self.model = await asyncio.to_thread(saved.restored, state, self._path)
+        self.settings = ModelCreated.FromString(bytes.fromhex(state["settings"]))
+        self._number, self._time = state["number"], state["time"]
 
     async def _resume(self) -> None:
         """Take up the checkpoint if it is whole, of this release and of this log. Otherwise drop it."""
         for draft in self._path.parent.glob(f".{self._path.name}.*.part"):  # left by a kill
             draft.unlink(missing_ok=True)
         try:
-            model, notes = await asyncio.to_thread(saved.load_with_notes, self._path)
+            state = await asyncio.to_thread(saved.read, self._path)
+            if state.get("langgame") == version("langgame"):
+                events = await self._log.read(self._stream, state["number"] - 1)
+                if events and events[0].time.ToNanoseconds() == state["time"]:
+                    await self._recall(state)
+                    self._saved = self._progress()
+                    return
         except FileNotFoundError:
             return
         except InputError as error:
             logging.getLogger(__name__).warning("%s; rebuilding it from the log", error)
-        else:
-            if notes.get("langgame") == version("langgame"):
-                events = await self._log.read(self._stream, notes["number"] - 1)
-                if events and events[0].time.ToNanoseconds() == notes["time"]:
-                    await self._recall(notes)
-                    self.model, self._saved = model, self._progress()
-                    return
         self._path.unlink(missing_ok=True)
