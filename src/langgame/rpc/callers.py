@@ -1,6 +1,7 @@
 """Who is calling, as the limits count it."""
 
 from contextvars import ContextVar
+from functools import lru_cache
 from ipaddress import IPv6Network, ip_address
 from typing import Any
 from urllib.parse import unquote
@@ -9,42 +10,35 @@ import grpc
 
 from langgame.rpc.tokens import hash_of, matches
 
-under_way: "ContextVar[grpc.aio.ServicerContext[Any, Any] | None]" = ContextVar("call", default=None)
+under_way: "ContextVar[grpc.aio.ServicerContext[Any, Any]]" = ContextVar("call")
 
 
-def peer_of(context: "grpc.aio.ServicerContext[Any, Any]") -> str:
-    """The other end without its port, such as `ipv4:127.0.0.1`."""
-    return context.peer().rpartition(":")[0]
-
-
-def gateway(admin_secret: str, host: str = "") -> tuple[tuple[str, str], ...]:
-    """Metadata by which the web service says whose call it passes on. Without a host, it counts them."""
-    return ("gateway", hash_of(admin_secret)), (
-        "gateway-for",
-        household(host).encode("ascii", "ignore").decode(),
-    )
+def gateway(admin_secret: str, host: str) -> tuple[tuple[str, str], ...]:
+    """Metadata by which the web service says whose call it passes on. It opens nothing."""
+    return ("gateway", hash_of(admin_secret)), ("gateway-for", household(host))
 
 
 def caller(admin_secret: str) -> str:
-    """The address that the call under way counts against, or the empty string for none."""
-    if (context := under_way.get()) is None:
-        return ""
-    metadata = {key: str(value) for key, value in context.invocation_metadata() or ()}
-    if matches(metadata.get("gateway", ""), hash_of(admin_secret)):
-        return metadata.get("gateway-for", "")
-    return household(unquote(peer_of(context)).partition(":")[2].strip("[]") or "local")
+    """The address that the call under way counts against."""
+    context = under_way.get()
+    metadata = dict[str, Any](context.invocation_metadata() or ())
+    if "gateway" in metadata and matches(metadata["gateway"], hash_of(admin_secret)):
+        return str(metadata.get("gateway-for"))
+    # A peer is as "ipv4:192.0.2.1:4000", or "ipv6:%5B::1%5D:4000".
+    return household(unquote(context.peer()).partition(":")[2].rpartition(":")[0].strip("[]"))
 
 
+@lru_cache(4096)
 def household(host: str) -> str:
     """An IPv6 subscriber has a whole /64 to choose addresses from.
 
-    >>> household("2001:db8::1"), household("::ffff:192.0.2.1")
-    ('2001:db8::/64', '192.0.2.1')
+    >>> household("2001:db8::1"), household("::ffff:192.0.2.1"), household("")
+    ('2001:db8::/64', '192.0.2.1', 'unknown')
     """
     try:
         found = ip_address(host)
     except ValueError:
-        return host
+        return "unknown"
     if found.version == 4:
         return host
     return str(found.ipv4_mapped or IPv6Network((int(found), 64), strict=False))

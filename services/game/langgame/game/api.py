@@ -12,7 +12,6 @@ from langgame.errors import InputError
 from langgame.game.door import Door
 from langgame.log.streams import GAME
 from langgame.rpc import callers, tokens
-from langgame.rpc.callers import peer_of
 from langgame.rpc.status import refusal_of, statuses
 from langgame.v1 import game_pb2, game_pb2_grpc
 from langgame.v1.game_pb2 import FollowRequest, FollowResponse, PlayRequest, PlayResponse
@@ -24,7 +23,7 @@ def _unary(response_type: type[Any]) -> Any:
     async def method(self: "GameApi", request: Any, context: Any) -> Any:
         response = response_type()
         async with statuses(context):
-            await self.door.call(request, tokens.bearer(context), response.game, peer_of(context))
+            await self.door.call(request, tokens.bearer(context), response.game, self._caller())
         return response
 
     return method
@@ -61,8 +60,8 @@ class GameApi(game_pb2_grpc.GameServiceServicer):
                     await asyncio.wait_for(changed.wait(), _POLL_SECONDS)
 
     async def Play(self, requests: AsyncIterator[PlayRequest], context: Any) -> None:  # type: ignore[override]
-        token, peer, writing = tokens.bearer(context), peer_of(context), asyncio.Lock()
         callers.under_way.set(context)
+        token, peer, writing = tokens.bearer(context), self._caller(), asyncio.Lock()
         room = asyncio.Semaphore(limits.CALLS_IN_FLIGHT)
         under_way: set[asyncio.Task[None]] = set()
 
@@ -80,6 +79,9 @@ class GameApi(game_pb2_grpc.GameServiceServicer):
             task.add_done_callback(under_way.discard)
         if under_way:
             await asyncio.wait(under_way)
+
+    def _caller(self) -> str:
+        return callers.caller(self.games.admin_token)
 
     async def _answer(self, request: PlayRequest, token: str, peer: str) -> PlayResponse:
         response = PlayResponse(tag=request.tag)

@@ -96,6 +96,10 @@ class Games:
                 if not game.exists:
                     self.live.drop(name)
 
+    def count_start(self) -> None:
+        if self._starts:
+            self._starts.take(callers.caller(self.admin_token))
+
     def authorise(self, game: Progress, token: str) -> None:
         if tokens.hash_of(token) not in game.token_hashes and not tokens.matches(token, self.admin_token):
             raise DeniedError(f"the token doesn't open game {game.id}")
@@ -108,8 +112,8 @@ class Games:
             await game.refresh()
             if game.exists:
                 return game.progress, False
-            if self._starts and (address := callers.caller(self.admin_token)) and not request.key:
-                self._starts.take(address)
+            if not (request.key or study):  # a key is the admin's, and a study counts before it admits
+                self.count_start()
             setup = set_up(request.learner or DEFAULT_LEARNER, request.parameters, self._weights)
             events = opening(request, setup, token_hash)
             events[0].game_started.study, events[0].game_started.condition = study, condition
