@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from langgame.cli import bench, categories, fit, logs, play, replay, serve, simulate
+from langgame.cli import bench, categories, erase, fit, logs, play, replay, report, serve, simulate
 from langgame.cli.terminal import tell
 from langgame.errors import LanggameError
 
@@ -20,12 +20,14 @@ app.command()(serve.serve)
 app.command()(play.play)
 app.command()(replay.replay)
 app.command()(fit.fit)
+app.command()(report.report)
 app.command()(simulate.simulate)
 app.command()(logs.verify)
 app.command()(logs.download)
 app.command("import")(logs.import_)
 app.command()(logs.export)
 app.command()(logs.restore)
+app.command()(erase.erase)
 app.add_typer(categories.app, name="categories")
 app.command()(bench.bench)
 

@@ -109,7 +109,7 @@ def _learns(fresh: Fresh, turns: list[Turn], expected: list[bytes]) -> bool:
 
 
 _RULES = {
-    "the same turns must give the same lists, so seed any randomness and keep no state in the class": _repeats,
+    "the same turns must give the same lists, so seed any randomness and share no state": _repeats,
     "score must change nothing, since an utterance may go without feedback": _scores_purely,
     "learn must not need score to have been called, since a restart replays only feedback": _learns_unasked,
     "copy.deepcopy must give an equal learner that shares no state, since undo relies on it": _copies,

@@ -12,7 +12,7 @@ from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future,
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from langgame.errors import InputError, UnavailableError
 from langgame.learning import own
@@ -26,7 +26,7 @@ _ONE_AT_A_TIME = threading.Lock()  # a Dask worker has threads, and the worlds' 
 
 class _Workers(NamedTuple):
     executor: Executor
-    count: int
+    slots: int
     learners: bytes  # the researcher's own, pickled
 
 
@@ -100,7 +100,7 @@ def _cluster(address: str) -> Iterator[_Workers]:
     except ImportError:
         raise InputError("a cluster needs Dask: pip install 'langgame[dask]'") from None
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, RuntimeError) as error:
         raise UnavailableError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:
@@ -116,7 +116,7 @@ def _cluster(address: str) -> Iterator[_Workers]:
 
 
 def _pickled_learners(*, remote: bool) -> bytes:
-    """A class from a notebook travels as code. To a cluster, so does one from a module that isn't installed."""
+    """A class from a notebook travels as code. To a cluster, so does one that isn't installed."""
     import cloudpickle
 
     modules = {sys.modules[learner.__module__] for learner in own.OWN.values()} if remote else set()

@@ -1,0 +1,119 @@
+"""The games that an experiment is about, chosen and replayed so that its figures are fair."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from hashlib import sha256
+from pathlib import Path
+from statistics import fmean
+from typing import TypeVar
+
+from langgame.errors import InputError
+from langgame.experiments.fitting.fingerprints import is_held_out
+from langgame.experiments.replay import Plan
+from langgame.experiments.scores import GROUPS
+from langgame.learning.table import kind_of
+from langgame.learning.weights import Weights
+from langgame.sources.reading import Source
+from langgame.sources.record import Record
+
+K = TypeVar("K")
+Progress = Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
+
+FOLDS = 5
+
+
+@contextmanager
+def silently(description: str, total: float) -> Iterator[Callable[[float], None]]:
+    yield lambda _: None
+
+
+class Sample:
+    """The games with a turn: people's or, if there are none or `simulated` is set, simulated players'."""
+
+    def __init__(self, records: Iterable[Record], *, simulated: bool = False) -> None:
+        everyone = list(records)
+        played = [record for record in everyone if any(not turn.taught for turn in record.turns)]
+        if not played:
+            raise InputError("no game in the sources has a turn with feedback")
+        self.simulated = simulated or all(record.simulated for record in played)
+        chosen = [record for record in played if record.simulated == self.simulated]
+        if not chosen:
+            raise InputError("no game in the sources is simulated")
+        # A game that is in two sources would count twice, and the order of sources would move the intervals.
+        distinct = {(r.player, r.study, r.condition, r.learner, digest(r)): r for r in chosen}
+        self.records = [distinct[key] for key in sorted(distinct)]
+        self.digests = [key[-1] for key in sorted(distinct)]
+        self.hash = sha256(" ".join(sorted(self.digests)).encode()).hexdigest()
+        others = "by people" if self.simulated else "by simulated players, which --simulated chooses"
+        left_out = {
+            "with no feedback": len(everyone) - len(played),
+            others: len(played) - len(chosen),
+            "that repeat another exactly": len(chosen) - len(distinct),
+        }
+        self.notes = [f"Left out: games {why} ({count:,})." for why, count in left_out.items() if count]
+        scrolls = self.by_player(record.scrolls for record in self.records)
+        names = dict.fromkeys(record.player for record in self.records)
+        self.players = sorted(names, key=lambda name: (name not in scrolls, scrolls.get(name, 0), name))
+        self.ranked = len(scrolls) == len(names)
+        # Table 4's groups. Without recorded scrolls there is no top.
+        self.groups = {
+            name.replace("_", " "): self.players[:size]
+            for name, size in GROUPS.items()
+            if size is None or (size < len(names) and size <= len(scrolls))
+        }
+
+    def by_player(self, values: Iterable[float | None]) -> dict[str, float]:
+        """From a value for each game. A player with several games counts once, with their mean."""
+        return means(zip((record.player for record in self.records), values, strict=True))
+
+    def seen_by(self, plan: Plan) -> dict[str, set[str]]:
+        """For each learner whose weights were fitted on some of the games, those games' players."""
+        seen = defaultdict(set)
+        for learner in filter(lambda learner: kind_of(learner).fitted, plan.learners):
+            for record in self.records:
+                if not is_held_out(record.turns, plan.setup(record, learner)):
+                    seen[learner].add(record.player)
+        return dict(seen)
+
+    def fold_weights(self, seen: Mapping[str, set[str]], progress: Progress = silently) -> dict[str, Weights]:
+        """For each player that `seen_by` found, weights that were fitted on the other folds."""
+        if not seen or len(self.players) < 2:
+            return {}
+        from langgame.experiments.fitting.folds import held_out_weights
+
+        with progress("Refitting, to hold each player out", FOLDS) as advance:
+            weights = held_out_weights(self.records, list(seen), FOLDS, advance)
+        return {player: weights[player] for players in seen.values() for player in players}
+
+
+def digest(record: Record) -> str:
+    """Of what the player did, whatever format it was read from."""
+    hashed = sha256(ascii(record.player).encode())
+    worlds = {id(turn.world): turn.world for turn in record.turns}
+    actions = {
+        key: sha256(ascii([(n.symbol, n.label) for t in world.actions.trees for n in t.nodes()]).encode())
+        for key, world in worlds.items()
+    }
+    for turn in record.turns:
+        said = turn.state, turn.utterance, turn.outcome, list(map(int, turn.allowed)), turn.rank, turn.taught
+        hashed.update(actions[id(turn.world)].digest() + ascii(said).encode())
+    return hashed.hexdigest()
+
+
+def means(pairs: Iterable[tuple[K, float | None]]) -> dict[K, float]:
+    """For each key that has a value."""
+    found = defaultdict(list)
+    for key, value in pairs:
+        if value is not None:
+            found[key].append(value)
+    return {key: fmean(values) for key, values in found.items()}
+
+
+def source_name(sources: Iterable[Source]) -> str:
+    """Fit to publish: with no password, and nothing of the folders above."""
+    names = [
+        "a Redis" if re.match(r"\w+://", str(source)) else Path(source).resolve().name for source in sources
+    ]
+    return ", ".join(names[:5]) + f" and {len(names) - 5:,} more" * (len(names) > 5)
