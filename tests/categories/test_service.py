@@ -109,7 +109,7 @@ def test_it_runs_at_a_lower_priority_than_the_games(server):
 def test_games_go_on_while_it_is_down_and_it_ends_as_if_undisturbed(tmp_path):
     turns = spoken_turns(30)
     with System(tmp_path) as system, system.client() as client:
-        call, game = Caller(system), client.start(learner="full")
+        call, game = Caller(system), client.start(learner="full", own_states=True)
         call.create("calm")
         call.create("killed")
         call.learn(lessons("calm", LINES))
