@@ -40,7 +40,9 @@ def serve(
     host: Annotated[str, _option("host", "H", "The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, _port("port", "For the browser, and /healthz.")] = 8000,
     grpc_port: Annotated[int, _port("grpc_port", "For the game's and the admin's gRPC API.")] = 50051,
-    public_url: Annotated[str | None, _option("public_url", "URL", "What players open.")] = None,
+    public_url: Annotated[
+        str | None, _option("public_url", "URL", "What players open, if it has a name.")
+    ] = None,
     study: Annotated[list[Path] | None, _option("study", "FILE", "A study to run. Repeatable.")] = None,
     weights: Annotated[Path | None, _option("weights", "FILE", "From `langgame fit`, for new games.")] = None,
     own_learner: Annotated[
@@ -97,7 +99,9 @@ def serve(
     from pkgutil import resolve_name
 
     from langgame.rpc.options import Options
+    from langgame.web.address import checked_url
 
+    given["public_url"] = public_url and checked_url(public_url)
     options = Options(**given)
     if own_learner:
         from langgame.learning import own

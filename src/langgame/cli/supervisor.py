@@ -17,10 +17,12 @@ from urllib.parse import urlsplit
 
 from langgame.cli.terminal import tell
 from langgame.errors import InputError, LanggameError
+from langgame.game.studies.file import read_studies
 from langgame.log.place import open_log
 from langgame.rpc.channels import TLS
 from langgame.rpc.options import Options, address
 from langgame.rpc.serving import INTERNAL, check_port
+from langgame.v1.study_events_pb2 import Study
 
 _DEFAULT_CATEGORIES_PORT = 50052
 _STOP_SECONDS = 10
@@ -79,7 +81,7 @@ class _Child:
 
 
 def supervise(names: list[str], options: Options) -> None:
-    options = _placed(options)
+    options, studies = _placed(options), read_studies(options.study)
     asyncio.run(_check_store(options))
     _ = options.admin_secret, options.service_secret, options.certificate()
     # Among themselves the services use sockets in a private folder, which no other user can reach or take.
@@ -87,7 +89,7 @@ def supervise(names: list[str], options: Options) -> None:
         inner: dict[str, Any] = {
             f"{name}_address": f"unix:{folder}/{name}" for name in names if name != "web"
         }
-        _keep_running(names, replace(options, **inner))
+        _keep_running(names, replace(options, **inner), studies)
 
 
 def _options_of(name: str, place: int, options: Options) -> Options:
@@ -98,7 +100,7 @@ def _options_of(name: str, place: int, options: Options) -> Options:
     )
 
 
-def _keep_running(names: list[str], options: Options) -> None:
+def _keep_running(names: list[str], options: Options, studies: dict[str, Study]) -> None:
     stopping: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: stopping.append(received))
@@ -110,7 +112,7 @@ def _keep_running(names: list[str], options: Options) -> None:
                     raise LanggameError(f"the {child.name} service couldn't start")
                 child.keep_alive()
             if not ready and (ready := all(child.listens() for child in children)):
-                _announce(options)
+                _announce(options, studies)
             time.sleep(0.1)
     finally:
         # The learner's halves go last, so that the game service can hand them its last feedback.
@@ -153,7 +155,7 @@ async def _check_store(options: Options) -> None:
         pass
 
 
-def _announce(options: Options) -> None:
+def _announce(options: Options, studies: dict[str, Study]) -> None:
     host = (options.tls_cert and urlsplit(options.public_url or "").hostname) or options.local_host
     url = options.public_url or f"{'https' if options.tls_cert else 'http'}://{address(host, options.port)}"
     game = (TLS if options.tls_cert else "") + address(host, options.grpc_port)
@@ -165,4 +167,8 @@ def _announce(options: Options) -> None:
     )
     tell(f"  Play in a terminal:  {command} play --address {game}")
     tell(f"  gRPC:                {game}; categories on port {options.categories_port}")
+    token = "the one you gave" if options.admin_token else f"in {options.data / 'admin-token'}"
+    tell(f"  Dashboard:           {url}/dashboard (its token is {token})")
+    for name, study in studies.items():
+        tell(f"  Study link:          {url}/study/{name}?{study.id_parameters[0]}=ID")
     tell(f"  Play in a browser:   {url}")

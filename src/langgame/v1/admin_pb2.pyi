@@ -60,6 +60,216 @@ class ListGamesResponse(_message.Message):
 Global___ListGamesResponse: _TypeAlias = ListGamesResponse  # noqa: Y015
 
 @_typing.final
+class OverviewRequest(_message.Message):
+    """Says which games to sum up, and which of them to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
+    SPAM_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """One study's games or, if it is empty, those outside any study. By default all."""
+    search: _builtins.str
+    """List only the games whose player or id contains this, in any letter case."""
+    spam: _builtins.bool
+    """List only likely spam."""
+    offset: _builtins.int
+    limit: _builtins.int
+    """By default 50, and at most 1,000."""
+    def __init__(
+        self,
+        *,
+        study: _builtins.str | None = ...,
+        search: _builtins.str = ...,
+        spam: _builtins.bool = ...,
+        offset: _builtins.int = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_study", b"_study", "study", b"study"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_study", b"_study", "limit", b"limit", "offset", b"offset", "search", b"search", "spam", b"spam", "study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__study: _TypeAlias = _typing.Literal["study"]  # noqa: Y015
+    _WhichOneofArgType__study: _TypeAlias = _typing.Literal["_study", b"_study"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__study) -> _WhichOneofReturnType__study | None: ...
+
+Global___OverviewRequest: _TypeAlias = OverviewRequest  # noqa: Y015
+
+@_typing.final
+class OverviewResponse(_message.Message):
+    """The games as they stand."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDIES_FIELD_NUMBER: _builtins.int
+    CONDITIONS_FIELD_NUMBER: _builtins.int
+    GAMES_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    PARTIAL_FIELD_NUMBER: _builtins.int
+    matches: _builtins.int
+    """How many games there are to list."""
+    partial: _builtins.bool
+    """The log isn't read to its end yet. Call again."""
+    @_builtins.property
+    def studies(self) -> _containers.RepeatedCompositeFieldContainer[Global___StudySummary]: ...
+    @_builtins.property
+    def conditions(self) -> _containers.RepeatedCompositeFieldContainer[Global___ConditionSummary]: ...
+    @_builtins.property
+    def games(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameSummary]:
+        """The most recently active first."""
+
+    def __init__(
+        self,
+        *,
+        studies: _abc.Iterable[Global___StudySummary] | None = ...,
+        conditions: _abc.Iterable[Global___ConditionSummary] | None = ...,
+        games: _abc.Iterable[Global___GameSummary] | None = ...,
+        matches: _builtins.int = ...,
+        partial: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "games", b"games", "matches", b"matches", "partial", b"partial", "studies", b"studies"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OverviewResponse: _TypeAlias = OverviewResponse  # noqa: Y015
+
+@_typing.final
+class StudySummary(_message.Message):
+    """A study in the log."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    OPEN_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    title: _builtins.str
+    open: _builtins.bool
+    """It takes new participants."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        title: _builtins.str = ...,
+        open: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "open", b"open", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StudySummary: _TypeAlias = StudySummary  # noqa: Y015
+
+@_typing.final
+class ConditionSummary(_message.Message):
+    """The games of one condition. Outside a study, each learner is a condition."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    CONDITION_FIELD_NUMBER: _builtins.int
+    GAMES_FIELD_NUMBER: _builtins.int
+    FINISHED_FIELD_NUMBER: _builtins.int
+    SPAM_FIELD_NUMBER: _builtins.int
+    TURNS_FIELD_NUMBER: _builtins.int
+    ACCURACY_FIELD_NUMBER: _builtins.int
+    SCROLLS_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    condition: _builtins.str
+    games: _builtins.int
+    finished: _builtins.int
+    spam: _builtins.int
+    turns: _builtins.int
+    accuracy: _builtins.float
+    """The mean, over the games that have a turn, of each one's share of turns whose first outcome was chosen."""
+    scrolls: _builtins.float
+    """Likewise, of each one's scrolls per turn."""
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+        condition: _builtins.str = ...,
+        games: _builtins.int = ...,
+        finished: _builtins.int = ...,
+        spam: _builtins.int = ...,
+        turns: _builtins.int = ...,
+        accuracy: _builtins.float = ...,
+        scrolls: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accuracy", b"accuracy", "condition", b"condition", "finished", b"finished", "games", b"games", "scrolls", b"scrolls", "spam", b"spam", "study", b"study", "turns", b"turns"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConditionSummary: _TypeAlias = ConditionSummary  # noqa: Y015
+
+@_typing.final
+class GameSummary(_message.Message):
+    """One game. Undone and taught turns don't count."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
+    STUDY_FIELD_NUMBER: _builtins.int
+    CONDITION_FIELD_NUMBER: _builtins.int
+    LEARNER_FIELD_NUMBER: _builtins.int
+    TASKS_FIELD_NUMBER: _builtins.int
+    PASSED_FIELD_NUMBER: _builtins.int
+    TURNS_FIELD_NUMBER: _builtins.int
+    CORRECT_FIELD_NUMBER: _builtins.int
+    SCROLLS_FIELD_NUMBER: _builtins.int
+    ACTIVE_FIELD_NUMBER: _builtins.int
+    SPAM_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    player: _builtins.str
+    study: _builtins.str
+    condition: _builtins.str
+    learner: _builtins.str
+    tasks: _builtins.int
+    """0 in free play."""
+    passed: _builtins.int
+    """Completed or skipped."""
+    turns: _builtins.int
+    correct: _builtins.int
+    """The turns whose first outcome was chosen."""
+    scrolls: _builtins.int
+    active: _builtins.float
+    """Of its last event, in seconds since 1970; 0 if that has no time."""
+    spam: _builtins.str
+    """Why the player is likely to be typing without meaning anything; otherwise empty."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        player: _builtins.str = ...,
+        study: _builtins.str = ...,
+        condition: _builtins.str = ...,
+        learner: _builtins.str = ...,
+        tasks: _builtins.int = ...,
+        passed: _builtins.int = ...,
+        turns: _builtins.int = ...,
+        correct: _builtins.int = ...,
+        scrolls: _builtins.int = ...,
+        active: _builtins.float = ...,
+        spam: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active", b"active", "condition", b"condition", "correct", b"correct", "id", b"id", "learner", b"learner", "passed", b"passed", "player", b"player", "scrolls", b"scrolls", "spam", b"spam", "study", b"study", "tasks", b"tasks", "turns", b"turns"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GameSummary: _TypeAlias = GameSummary  # noqa: Y015
+
+@_typing.final
 class FollowAllRequest(_message.Message):
     """Asks for every event."""
 
@@ -114,16 +324,20 @@ class ExportRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ANONYMOUS_FIELD_NUMBER: _builtins.int
+    PREFIX_FIELD_NUMBER: _builtins.int
     anonymous: _builtins.bool
-    """Drop token hashes and players' names."""
+    """Drop token hashes, players' names, participants' ids and completion codes."""
+    prefix: _builtins.str
+    """Only the streams whose names start with this, such as "game/"."""
     def __init__(
         self,
         *,
         anonymous: _builtins.bool = ...,
+        prefix: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["anonymous", b"anonymous"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["anonymous", b"anonymous", "prefix", b"prefix"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -40,6 +40,11 @@ class AdminServiceStub:
                 request_serializer=langgame_dot_v1_dot_admin__pb2.ListGamesRequest.SerializeToString,
                 response_deserializer=langgame_dot_v1_dot_admin__pb2.ListGamesResponse.FromString,
                 _registered_method=True)
+        self.Overview = channel.unary_unary(
+                '/langgame.v1.AdminService/Overview',
+                request_serializer=langgame_dot_v1_dot_admin__pb2.OverviewRequest.SerializeToString,
+                response_deserializer=langgame_dot_v1_dot_admin__pb2.OverviewResponse.FromString,
+                _registered_method=True)
         self.FollowAll = channel.unary_stream(
                 '/langgame.v1.AdminService/FollowAll',
                 request_serializer=langgame_dot_v1_dot_admin__pb2.FollowAllRequest.SerializeToString,
@@ -68,6 +73,13 @@ class AdminServiceServicer:
 
     def ListGames(self, request, context):
         """Sends every game as it stands, without offers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Overview(self, request, context):
+        """Sums up the games by study and condition, and returns a page of them. It reads only what is new in the log.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -108,6 +120,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.ListGames,
                     request_deserializer=langgame_dot_v1_dot_admin__pb2.ListGamesRequest.FromString,
                     response_serializer=langgame_dot_v1_dot_admin__pb2.ListGamesResponse.SerializeToString,
+            ),
+            'Overview': grpc.unary_unary_rpc_method_handler(
+                    servicer.Overview,
+                    request_deserializer=langgame_dot_v1_dot_admin__pb2.OverviewRequest.FromString,
+                    response_serializer=langgame_dot_v1_dot_admin__pb2.OverviewResponse.SerializeToString,
             ),
             'FollowAll': grpc.unary_stream_rpc_method_handler(
                     servicer.FollowAll,
@@ -158,6 +175,33 @@ class AdminService:
             '/langgame.v1.AdminService/ListGames',
             langgame_dot_v1_dot_admin__pb2.ListGamesRequest.SerializeToString,
             langgame_dot_v1_dot_admin__pb2.ListGamesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Overview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/langgame.v1.AdminService/Overview',
+            langgame_dot_v1_dot_admin__pb2.OverviewRequest.SerializeToString,
+            langgame_dot_v1_dot_admin__pb2.OverviewResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,8 @@ class AdminServiceStub:
     def __new__(cls, channel: _aio.Channel) -> AdminServiceAsyncStub: ...
     ListGames: _grpc.UnaryStreamMultiCallable[_admin_pb2.ListGamesRequest, _admin_pb2.ListGamesResponse]
     """Sends every game as it stands, without offers."""
+    Overview: _grpc.UnaryUnaryMultiCallable[_admin_pb2.OverviewRequest, _admin_pb2.OverviewResponse]
+    """Sums up the games by study and condition, and returns a page of them. It reads only what is new in the log."""
     FollowAll: _grpc.UnaryStreamMultiCallable[_admin_pb2.FollowAllRequest, _admin_pb2.FollowAllResponse]
     """Sends the events of all streams, each stream's in order, and then each new one."""
     Export: _grpc.UnaryStreamMultiCallable[_admin_pb2.ExportRequest, _admin_pb2.ExportResponse]
@@ -51,6 +53,8 @@ class AdminServiceAsyncStub(AdminServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListGames: _aio.UnaryStreamMultiCallable[_admin_pb2.ListGamesRequest, _admin_pb2.ListGamesResponse]  # type: ignore[assignment]
     """Sends every game as it stands, without offers."""
+    Overview: _aio.UnaryUnaryMultiCallable[_admin_pb2.OverviewRequest, _admin_pb2.OverviewResponse]  # type: ignore[assignment]
+    """Sums up the games by study and condition, and returns a page of them. It reads only what is new in the log."""
     FollowAll: _aio.UnaryStreamMultiCallable[_admin_pb2.FollowAllRequest, _admin_pb2.FollowAllResponse]  # type: ignore[assignment]
     """Sends the events of all streams, each stream's in order, and then each new one."""
     Export: _aio.UnaryStreamMultiCallable[_admin_pb2.ExportRequest, _admin_pb2.ExportResponse]  # type: ignore[assignment]
@@ -70,6 +74,14 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_admin_pb2.ListGamesResponse], _abc.AsyncIterator[_admin_pb2.ListGamesResponse]]:
         """Sends every game as it stands, without offers."""
+
+    @_abc_1.abstractmethod
+    def Overview(
+        self,
+        request: _admin_pb2.OverviewRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.OverviewResponse, _abc.Awaitable[_admin_pb2.OverviewResponse]]:
+        """Sums up the games by study and condition, and returns a page of them. It reads only what is new in the log."""
 
     @_abc_1.abstractmethod
     def FollowAll(

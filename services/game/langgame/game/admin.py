@@ -1,17 +1,20 @@
 """AdminService over gRPC."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Container, Iterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from langgame.errors import InputError
 from langgame.game.games import Games
+from langgame.game.live import LiveGame
+from langgame.game.overview import Overview
 from langgame.game.progress import Progress
 from langgame.log import backup
-from langgame.log.erasure import erase
+from langgame.log.erasure import drop_snapshots, erase, unfinished
 from langgame.log.place import Place, open_counts
-from langgame.log.streams import GAME
+from langgame.log.streams import ERASURES, GAME
 from langgame.rpc import tokens
 from langgame.rpc.status import statuses
 from langgame.v1 import admin_pb2, admin_pb2_grpc
@@ -22,8 +25,11 @@ _MESSAGE_BYTES = 2**20  # well under the 4 MiB that clients take by default
 
 
 class AdminApi(admin_pb2_grpc.AdminServiceServicer):
-    def __init__(self, games: Games, place: Place) -> None:
-        self._games, self._log, self._place = games, games.log, place
+    def __init__(self, games: Games, place: Place, data: Path, running: Container[str]) -> None:
+        """`running` has the studies that take participants."""
+        self._games, self._log, self._place, self._data = games, games.log, place, data
+        self._overview = Overview(self._log, running)
+        self._heeded = 0  # in the stream of erasures
 
     async def ListGames(
         self, request: admin_pb2.ListGamesRequest, context: Any
@@ -34,6 +40,10 @@ class AdminApi(admin_pb2_grpc.AdminServiceServicer):
                     response = admin_pb2.ListGamesResponse()
                     Progress(events).describe(response.game)
                     yield response
+
+    async def Overview(self, request: admin_pb2.OverviewRequest, context: Any) -> admin_pb2.OverviewResponse:
+        async with self._admitted(context):
+            return await self._overview.answer(request)
 
     async def FollowAll(
         self, request: admin_pb2.FollowAllRequest, context: Any
@@ -54,7 +64,7 @@ class AdminApi(admin_pb2_grpc.AdminServiceServicer):
         self, request: admin_pb2.ExportRequest, context: Any
     ) -> AsyncIterator[admin_pb2.ExportResponse]:
         async with self._admitted(context):
-            async for events in backup.export(self._log, anonymous=request.anonymous):
+            async for events in backup.export(self._log, anonymous=request.anonymous, prefix=request.prefix):
                 for part in _parts(events):
                     yield admin_pb2.ExportResponse(events=part)
 
@@ -76,17 +86,37 @@ class AdminApi(admin_pb2_grpc.AdminServiceServicer):
     async def erase(self, name: str) -> None:
         async with self._games.holding(name) as game, open_counts(self._place) as counts:
             await game.refresh()
-            if game.exists:
-                with suppress(InputError):  # a game whose learner this server lacks
-                    await (await game.learner()).forget()
-            game.clear()
+            await _forget(game)
             await erase(self._log, counts, name)
+        drop_snapshots(self._data)
+
+    async def finish_erasures(self) -> None:
+        """At the start, those that were cut short."""
+        self._heeded = len(await self._log.read(ERASURES))
+        for name in await unfinished(self._log):
+            await self.erase(name)
+
+    async def heed_erasures(self) -> None:
+        """Let go of games that another replica or `langgame erase` has erased."""
+        for event in await self._log.read(ERASURES, self._heeded):
+            if name := event.game_erased.game_id:
+                async with self._games.holding(name) as game, open_counts(self._place) as counts:
+                    await _forget(game)
+                    await counts.delete(name)  # a learner may have written them once more
+            self._heeded = event.number
 
     @asynccontextmanager
     async def _admitted(self, context: Any) -> AsyncIterator[None]:
         async with statuses(context):
             tokens.require(context, self._games.admin_token)
             yield
+
+
+async def _forget(game: LiveGame) -> None:
+    if game.exists:
+        with suppress(InputError):  # a game whose learner this server lacks
+            await (await game.learner()).forget()
+    game.clear()
 
 
 def _parts(events: Sequence[Event]) -> Iterator[Sequence[Event]]:

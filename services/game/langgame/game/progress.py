@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from langgame.log.history import History
-from langgame.v1.events_pb2 import Event
+from langgame.v1.events_pb2 import Event, GameStarted
 from langgame.v1.game_pb2 import Game
 from langgame.v1.world_pb2 import Task
 from langgame.worlds.blocks import curriculum
-from langgame.worlds.custom import Custom
 
 
 class Position(NamedTuple):
@@ -24,6 +23,11 @@ class Position(NamedTuple):
     last_rank: int | None = None
 
 
+def task_count(started: GameStarted) -> int:
+    endless = started.rules.free_play or started.world == "custom"
+    return 0 if endless else len(started.tasks) or curriculum.TASKS
+
+
 class Progress(History):
     def __init__(self, events: Sequence[Event]) -> None:
         super().__init__(events[0])
@@ -32,8 +36,7 @@ class Progress(History):
         self.token_hashes = {self.started.token_hash}
         self.commands: dict[str, int] = {}  # each id's hash
         self._before: list[Position] = []  # for each turn that stands
-        endless = self.started.rules.free_play or isinstance(self.world, Custom)
-        self.tasks = 0 if endless else len(self.started.tasks) or curriculum.TASKS
+        self.tasks = task_count(self.started)
         for event in events[1:]:
             self.apply(event)
 

@@ -9,13 +9,16 @@ from langgame.game.api import GameApi
 from langgame.game.door import Door
 from langgame.game.games import Games
 from langgame.game.routing import routing
+from langgame.game.studies.admission import Studies
+from langgame.game.studies.api import StudyApi
+from langgame.game.studies.file import read_studies
 from langgame.learning.weights import read_weights
-from langgame.log import erasure
 from langgame.log.place import open_log
 from langgame.rpc.options import Options
 from langgame.rpc.serving import listening, repeating
 from langgame.v1.admin_pb2_grpc import add_AdminServiceServicer_to_server
 from langgame.v1.game_pb2_grpc import add_GameServiceServicer_to_server
+from langgame.v1.study_pb2_grpc import add_StudyServiceServicer_to_server
 from langgame.worlds.blocks import curriculum
 
 
@@ -27,15 +30,18 @@ async def running(options: Options) -> AsyncIterator[None]:
         games = Games(log, halves, options.admin_secret, weights)
         games.limit(options.turn_rate, options.start_rate)
         door = Door(games)
-        admin = AdminApi(games, options.place)
-        for game in await erasure.unfinished(log):
-            await admin.erase(game)
+        studies = Studies(games, read_studies(options.study))
+        await studies.define()
+        admin = AdminApi(games, options.place, options.data, studies.running)
+        await admin.finish_erasures()
         apis = {
             "langgame.v1.GameService": partial(add_GameServiceServicer_to_server, GameApi(door)),
             "langgame.v1.AdminService": partial(add_AdminServiceServicer_to_server, admin),
+            "langgame.v1.StudyService": partial(add_StudyServiceServicer_to_server, StudyApi(studies)),
         }
         async with (
             repeating(10, games.sweep),
+            repeating(1, admin.heed_erasures),
             repeating(1, door.measure),
             listening(options, "game", apis, probe=log.probe),
         ):

@@ -1,40 +1,51 @@
 """The web service's process."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
-from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import JSONResponse
-from starlette.routing import Route
 
-from langgame.rpc.channels import async_channel
-from langgame.rpc.health import is_ready
 from langgame.rpc.options import Options
 from langgame.rpc.serving import check_port
+from langgame.web.backend import connected
+from langgame.web.calls import MESSAGE_BYTES
+from langgame.web.guard import Guard
+from langgame.web.routes import application
 
-_WATCHED = ("game", "parser", "pragmatics")
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The process that runs the service handles them."""
+        yield
 
 
 @asynccontextmanager
 async def running(options: Options) -> AsyncIterator[None]:
-    channels = {name: [async_channel(address) for address in options.addresses(name)] for name in _WATCHED}
-
-    async def healthz(request: Request) -> JSONResponse:
-        ready = {name: all(await asyncio.gather(*map(is_ready, each))) for name, each in channels.items()}
-        return JSONResponse(ready, 200 if all(ready.values()) else 503)
-
     check_port(options.host, options.port)
-    app = Starlette(routes=[Route("/healthz", healthz)])
-    config = uvicorn.Config(
-        app, options.host, options.port, log_config=None, access_log=False, lifespan="off"
-    )
-    server = uvicorn.Server(config)
-    serving = asyncio.create_task(server.serve())
-    try:
-        yield
-    finally:
-        server.should_exit = True
-        await serving
+    options.certificate()  # names a fault in one line
+    async with connected(options) as backend:
+        config = uvicorn.Config(
+            Guard(application(backend), options.host, options.public_url),
+            options.host,
+            options.port,
+            ssl_certfile=options.tls_cert,
+            ssl_keyfile=options.tls_key,
+            log_config=None,
+            log_level="warning",
+            access_log=False,  # an address can hold a participant's id
+            lifespan="off",
+            server_header=False,
+            ws="websockets-sansio",
+            ws_max_size=MESSAGE_BYTES,
+            ws_per_message_deflate=False,
+            timeout_graceful_shutdown=1,
+        )
+        server = _Server(config)
+        serving = asyncio.create_task(server.serve())
+        try:
+            yield
+        finally:
+            server.should_exit = True
+            await serving

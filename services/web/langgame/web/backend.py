@@ -1,0 +1,61 @@
+"""The channels from the web service to the others."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from itertools import count
+
+import grpc
+from starlette.requests import HTTPConnection
+
+from langgame.rpc.callers import gateway
+from langgame.rpc.channels import async_channel, metadata
+from langgame.rpc.health import is_ready
+from langgame.rpc.options import Options
+
+_SERVICES = ("game", "parser", "pragmatics", "categories")
+
+
+class Backend:
+    def __init__(self, options: Options) -> None:
+        self.public_url, self._secret = options.public_url, options.admin_secret
+        self._channels = {name: list(map(async_channel, options.addresses(name))) for name in _SERVICES}
+        self._turn = count()
+
+    def channel(self, service: str) -> grpc.aio.Channel:
+        """Any replica serves any game, so they take turns, and those that are down are passed over."""
+        every = self._channels[service]
+        up = [one for one in every if one.get_state(True) != grpc.ChannelConnectivity.TRANSIENT_FAILURE]
+        return (up or every)[next(self._turn) % len(up or every)]
+
+    def metadata(self, connection: HTTPConnection) -> tuple[tuple[str, str], ...]:
+        """The caller's address and own token. The gateway lends a call no authority."""
+        scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+        whose = gateway(self._secret, connection.client.host if connection.client else "")
+        return (*whose, *metadata(token.strip())) if scheme.lower() == "bearer" else whose
+
+    async def readiness(self) -> dict[str, bool]:
+        async def ready(channels: list[grpc.aio.Channel]) -> bool:
+            return any(await asyncio.gather(*map(is_ready, channels)))
+
+        answers = await asyncio.gather(*map(ready, self._channels.values()))
+        return dict(zip(self._channels, answers, strict=True), web=True)
+
+    async def close(self) -> None:
+        for channels in self._channels.values():
+            for channel in channels:
+                await channel.close()
+
+
+def backend_of(connection: HTTPConnection) -> Backend:
+    backend: Backend = connection.app.state.backend
+    return backend
+
+
+@asynccontextmanager
+async def connected(options: Options) -> AsyncIterator[Backend]:
+    backend = Backend(options)
+    try:
+        yield backend
+    finally:
+        await backend.close()

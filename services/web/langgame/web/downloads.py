@@ -1,0 +1,96 @@
+"""What the dashboard takes from the admin's Export: the log, the CSV of turns, and one game's turns."""
+
+import asyncio
+import io
+from collections.abc import AsyncIterator
+from operator import attrgetter
+
+import orjson
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+
+from langgame.errors import NotFoundError
+from langgame.log.exported import write_events
+from langgame.log.streams import GAME
+from langgame.spreadsheet import csv_writer
+from langgame.v1.admin_pb2 import ExportRequest
+from langgame.v1.admin_pb2_grpc import AdminServiceStub
+from langgame.v1.events_pb2 import Event
+from langgame.web.backend import backend_of
+from langgame.web.turns import COLUMNS, rows_of
+
+_SECONDS = 3600
+
+
+async def log(request: Request) -> Response:
+    async def lines() -> AsyncIterator[bytes]:
+        async for events in _streams(request, ""):
+            write_events(text := io.BytesIO(), events)
+            yield text.getvalue()
+
+    return await _attachment(lines(), "log.jsonl", "application/jsonl")
+
+
+async def turns(request: Request) -> Response:
+    """With `?study=NAME` that study's games, and with `?study=` those outside any study."""
+    study = request.query_params.get("study")
+
+    async def lines() -> AsyncIterator[bytes]:
+        text = io.StringIO()
+        text.write("\ufeff")  # without it, Excel doesn't read the file as UTF-8
+        write = csv_writer(text, COLUMNS)
+        async for events in _streams(request, GAME):
+            if study in (None, events[0].game_started.study):
+                write(map(attrgetter(*COLUMNS), rows_of(events)))
+                yield text.getvalue().encode()
+                text.seek(0)
+                text.truncate()
+        yield text.getvalue().encode()
+
+    return await _attachment(lines(), "turns.csv", "text/csv")
+
+
+async def game(request: Request) -> Response:
+    name = request.path_params["game"]
+    async for events in _streams(request, GAME + name):
+        if events[0].stream == GAME + name:
+            return Response(orjson.dumps({"turns": rows_of(events)}), media_type="application/json")
+    raise NotFoundError(f"there is no game {name[:80]!r}")
+
+
+async def _streams(request: Request, prefix: str) -> AsyncIterator[list[Event]]:
+    backend, anonymous = (
+        backend_of(request),
+        request.query_params.get("anonymous") not in (None, "0", "false"),
+    )
+    call = AdminServiceStub(backend.channel("game")).Export(
+        ExportRequest(anonymous=anonymous, prefix=prefix),
+        metadata=backend.metadata(request),
+        timeout=_SECONDS,
+    )
+    events: list[Event] = []
+    try:
+        async for response in call:
+            if events and response.events[0].number == 1:
+                yield events
+                events = []
+                await asyncio.sleep(0)  # players' sockets share this loop
+            events += response.events
+    finally:
+        call.cancel()
+    if events:
+        yield events
+
+
+async def _attachment(chunks: AsyncIterator[bytes], name: str, media_type: str) -> Response:
+    """The first chunk is awaited here, so that a refusal is still an HTTP status."""
+    first = await anext(chunks, b"")
+
+    async def whole() -> AsyncIterator[bytes]:
+        yield first
+        async for chunk in chunks:
+            yield chunk
+
+    return StreamingResponse(
+        whole(), 200, {"content-disposition": f"attachment; filename={name}"}, media_type
+    )

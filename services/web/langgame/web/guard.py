@@ -1,0 +1,58 @@
+"""What every request passes first: the checks of its Host and Origin. Every reply gets the same headers."""
+
+import re
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
+_HEADERS = [
+    (b"content-security-policy", _POLICY.encode()),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"no-referrer"),
+    (b"cross-origin-opener-policy", b"same-origin"),
+    (b"cross-origin-resource-policy", b"same-origin"),
+    (b"cache-control", b"no-store"),
+]
+_HOST = re.compile(r"(?:(?P<number>\[[0-9a-f:.]+\]|[0-9.]+)|(?P<name>[^:]+))(?::[0-9]+)?")
+
+
+class Guard:
+    """Another site can point a name of its own at this server, but not a number, so any number will do."""
+
+    def __init__(self, app: ASGIApp, host: str, public_url: str | None) -> None:
+        self._app, self._names, self._origins = app, {"localhost", host.lower()}, set[str]()
+        if public_url:
+            public = urlsplit(public_url)
+            self._names.add(public.hostname or "")
+            self._origins.add(f"{public.scheme}://{public.netloc}")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *_HEADERS]
+            await send(message)
+
+        refusal = self._refusal(Headers(scope=scope))
+        if scope["type"] == "http":
+            await (PlainTextResponse(refusal, 403) if refusal else self._app)(
+                scope, receive, send_with_headers
+            )
+        elif refusal:
+            await send({"type": "websocket.close"})
+        else:
+            await self._app(scope, receive, send)
+
+    def _refusal(self, headers: Headers) -> str:
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        found = _HOST.fullmatch(host)
+        if not (found and (found["number"] or found["name"] in self._names)):
+            return "This server doesn't go by that name. If it should, start it with --public-url.\n"
+        if origin is not None and origin not in (f"http://{host}", f"https://{host}", *self._origins):
+            return "This server takes no requests from other sites' pages.\n"
+        return ""

@@ -1,0 +1,105 @@
+// The dashboard: signing in, and keeping the overview current.
+
+import { $, copy, html, sentence, show, write } from "../dom.js";
+import { call, DOWN, insist, outage, request, ROOT } from "../server.js";
+import { inspect } from "./inspector.js";
+import { drawCategories, drawOverview, PAGE } from "./tables.js";
+
+const POLL_MS = 2000;
+const [TOKEN, ALL] = ["langgame:admin", "*"]; // the token is kept only as long as the tab
+const site = ((await insist("site.json")).public_url ?? ROOT.href).replace(/\/?$/, "/");
+let [token, offset, asked, timer] = [sessionStorage.getItem(TOKEN), 0, 0, undefined];
+
+const scope = () => (["", ALL].includes($("study").value) ? {} : { study: $("study").value.slice(1) });
+
+function signOut(message = "") {
+  sessionStorage.removeItem(TOKEN);
+  clearTimeout(timer);
+  asked += 1;
+  $("sign-out").hidden = true;
+  write("sign-in-fault", message);
+  show("sign-in");
+  $("token").focus();
+}
+
+function drawStudies(studies) {
+  const choices = [
+    [ALL, "All games"],
+    ...studies.map(({ name, open }) => [`/${name}`, `Study: ${name}${open ? "" : " (closed)"}`]),
+    ["/", "Outside any study"],
+  ];
+  const chosen = $("study").value || ALL;
+  if ($("study").textContent !== choices.map(([, text]) => text).join("")) {
+    $("study").replaceChildren(...choices.map(([value, text]) => html("option", { value }, text)));
+    $("study").value = chosen;
+  }
+  const study = studies.find(({ name }) => name === scope().study);
+  $("link-box").hidden = !study?.open;
+  write("link", study ? `${site}study/${study.name}` : "");
+}
+
+async function refresh() {
+  clearTimeout(timer);
+  const mine = ++asked;
+  const wanted = { ...scope(), search: $("search").value, spam: $("spam").checked, offset, limit: PAGE };
+  const overview = await call("api/overview", token, wanted).catch((refusal) => refusal);
+  if (mine !== asked) return;
+  outage(overview.code >= 500 ? DOWN : "");
+  if (overview.code < 500) return signOut("That isn’t this server’s admin token.");
+  timer = setTimeout(refresh, overview.partial ? 0 : POLL_MS);
+  if (overview.code) return;
+  if ($("board").hidden) {
+    sessionStorage.setItem(TOKEN, token);
+    $("sign-out").hidden = false;
+    show("board");
+  }
+  if (offset && !overview.games.length) return turnTo(0);
+  drawStudies(overview.studies);
+  drawOverview(overview, offset, (game) => inspect(game, { token, site, erased }));
+  if (overview.partial) return;
+  const categories = call("api/categories", token, { model: "players", words: 8, contexts: 2 });
+  drawCategories(await categories.catch(() => null));
+}
+
+function turnTo(start) {
+  offset = start;
+  return refresh();
+}
+
+function erased() {
+  write("notice", "The game is erased. Earlier exports, backups and fitted weights are untouched.");
+  refresh();
+}
+
+async function download(button, name, query) {
+  button.disabled = true;
+  try {
+    const parameters = new URLSearchParams({ ...query, anonymous: $("anonymous").checked });
+    const href = URL.createObjectURL(await (await request(`api/${name}?${parameters}`, token)).blob());
+    html("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60000);
+  } catch (error) {
+    write("notice", `The download failed. ${sentence(error.message)}`);
+    $("notice").scrollIntoView();
+  }
+  button.disabled = false;
+}
+
+$("sign-in-form").onsubmit = (event) => {
+  event.preventDefault();
+  token = $("token").value.trim();
+  $("token").value = "";
+  refresh();
+};
+$("sign-out").onclick = () => {
+  signOut();
+  location.reload();
+};
+$("study").onchange = $("search").oninput = $("spam").onchange = () => turnTo(0);
+$("newer").onclick = () => turnTo(Math.max(0, offset - PAGE));
+$("older").onclick = () => turnTo(offset + PAGE);
+$("copy-link").onclick = () => copy($("link"), $("copy-link"));
+$("download-turns").onclick = () => download($("download-turns"), "turns.csv", scope());
+$("download-log").onclick = () => download($("download-log"), "log.jsonl", {});
+if (token) refresh();
+else signOut();

@@ -1,0 +1,184 @@
+// One game on the screen: the player's keys and clicks become calls, and each reply is drawn.
+
+import { $, counted, sentence, show, write } from "../dom.js";
+import { keep, newToken, recall } from "../kept.js";
+import { drawBoard, drawSolved, rowsFor } from "./board.js";
+import { pickFromGrid } from "./grid.js";
+import { showMeanings } from "./meanings.js";
+import { ABORTED, DENIED, NOT_FOUND } from "./socket.js";
+
+const SOLVED_MS = 900;
+const box = $("utterance");
+
+function randomWall() {
+  const below = (count) => Math.floor(Math.random() * count);
+  return JSON.stringify(Array.from({ length: 6 }, () => Array.from({ length: 1 + below(2) }, () => below(4))));
+}
+
+export class Play {
+  #turn = {}; // the offer's number, the rank that is shown, the steps so far, and whether the grid was used
+  #busy = false;
+  #solved = null; // the timer, while a solved task is still shown
+
+  /** `finished` is called when the last task ends, and `lost` if the game is no longer there. */
+  constructor({ socket, token, game, aids, finished, lost }) {
+    Object.assign(this, { socket, token, game, aids, finished, lost });
+    const draft = recall(`draft/${game.id}`);
+    box.value = draft?.text ?? game.offer?.utterance ?? "";
+    this.#turn = draft?.turn ?? {};
+    socket.onback = () => this.#send("get");
+    this.#listen();
+    this.open();
+    this.#askMeanings();
+  }
+
+  open() {
+    show("game");
+    this.#draw();
+    this.#focus();
+  }
+
+  /** The list, for as long as the box holds the text that it answers. */
+  get #offer() {
+    return this.game.offer?.utterance === box.value.trim() ? this.game.offer : undefined;
+  }
+
+  #listen() {
+    const actions = {
+      say: () => this.#say(),
+      accept: () => this.#accept(),
+      previous: () => this.#step(-1),
+      next: () => this.#step(1),
+      "open-grid": () => this.#grid(),
+      undo: () => this.#change("undo", {}, "Undone. The computer has forgotten that turn."),
+      restart: () => this.#change("restart"),
+      skip: () => (this.game.task?.goal || !this.game.rules.own_tasks ? this.#change("skip") : this.#free()),
+      levels: () => this.game.task?.goal || this.#change("skip"),
+      free: () => this.game.task?.goal && this.#free(),
+    };
+    for (const [id, action] of Object.entries(actions)) {
+      $(id).onclick = () => $(id).ariaDisabled === "true" || this.#busy || action();
+    }
+    box.oninput = () => {
+      if (!this.#solved) this.#draw();
+    };
+    $("game").onkeydown = (event) => {
+      // An input method takes Enter and the arrows for itself. Safari says so only by the code 229.
+      if (event.isComposing || event.keyCode === 229) return;
+      const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+      if (step && this.#offer) this.#step(step);
+      else if (event.key !== "Enter" || event.target !== box) return;
+      else if (!event.repeat) $(this.#offer ? "accept" : "say").click();
+      event.preventDefault();
+    };
+  }
+
+  async #say() {
+    const utterance = box.value.trim();
+    if (!utterance) return box.focus();
+    if (this.#offer || !(await this.#send("say", { utterance }))) return;
+    if (box.value.trim() === utterance) box.value = this.game.offer?.utterance ?? utterance; // as it was logged
+    this.#draw();
+    write("remark", "");
+    $("chooser").scrollIntoView({ block: "nearest" });
+    if (matchMedia("(pointer: coarse)").matches) box.blur(); // the keyboard would cover the guesses
+    else box.focus();
+  }
+
+  #step(by) {
+    const rank = this.#turn.rank + by;
+    if (this.#busy || !this.#offer?.candidates[rank]) return;
+    this.#turn = { ...this.#turn, rank, steps: this.#turn.steps + 1 };
+    this.#draw();
+  }
+
+  async #grid() {
+    const offer = this.#offer;
+    const rank = await pickFromGrid(offer, this.#turn.rank, this.aids.marks, rowsFor(this.game));
+    if (rank === null || offer.number !== this.#offer?.number) return;
+    this.#turn = { ...this.#turn, rank, grid: true };
+    this.#draw();
+    $("accept").focus();
+  }
+
+  async #accept() {
+    const [before, text, { rank }] = [this.game, box.value, this.#turn];
+    if (!(await this.#send("choose", this.#turn))) return;
+    if (box.value.startsWith(text)) box.value = box.value.slice(text.length); // the next may be under way
+    const { task, completed } = this.game;
+    const solved = completed > before.completed;
+    const news = [
+      solved && (task?.level > before.task.level ? `Level ${before.task.level} is done!` : "Solved!"),
+      rank ? this.aids.score && `That took ${counted(rank, "scroll")}.` : "The first guess was right.",
+    ];
+    write("remark", news.filter(Boolean).join(" "));
+    write("spoken", solved && task ? `Task ${task.number}. The goal: ${$("goal").firstChild.ariaLabel}` : "");
+    this.#draw();
+    this.#focus();
+    this.#askMeanings();
+    if (!solved || !task) return;
+    drawSolved(before);
+    $("game").dataset.state = "solved";
+    this.#solved = setTimeout(() => this.#draw(), SOLVED_MS);
+  }
+
+  #free() {
+    return this.#change("set_task", { start: randomWall() });
+  }
+
+  async #change(name, fields = {}, remark = "") {
+    if (!(await this.#send(name, fields))) return;
+    write("remark", remark);
+    this.#focus();
+    if (name === "undo") this.#askMeanings();
+  }
+
+  /** Says whether the call was carried out. */
+  async #send(name, fields = {}) {
+    const { id, number, finished } = this.game;
+    const guards = { game_id: id, command_id: newToken().slice(0, 16), expected_number: number };
+    this.#busy = true;
+    $("game").dataset.state = "waiting";
+    write("fault", "");
+    try {
+      this.game = await this.socket.call(this.token, name, { ...fields, ...guards });
+      return true;
+    } catch (refusal) {
+      if (name !== "get") await this.#send("get");
+      else if (refusal.code === NOT_FOUND || refusal.code === DENIED) this.#lose();
+      const elsewhere = "The game has moved on in another window. Here it is as it now stands.";
+      write("fault", refusal.code === ABORTED ? elsewhere : sentence(refusal.message));
+      return false;
+    } finally {
+      this.#busy = false;
+      this.#draw();
+      if (this.game.finished && !finished) this.finished(this);
+    }
+  }
+
+  #lose() {
+    box.value = ""; // and with it the draft
+    this.lost();
+  }
+
+  async #askMeanings() {
+    if (!this.aids.meanings) return;
+    const asked = this.socket.call(this.token, "get", { game_id: this.game.id, meanings: true, limit: 1 });
+    await asked.then(({ meanings }) => showMeanings(meanings)).catch(() => {}); // the next turn tells of a fault
+  }
+
+  #draw() {
+    clearTimeout(this.#solved);
+    this.#solved = null;
+    const offer = this.game.offer?.number;
+    if (this.#turn.offer !== offer) this.#turn = { offer, rank: 0, steps: 0, grid: false };
+    drawBoard(this.game, this.#offer, this.#turn.rank, this.aids);
+    $("game").dataset.state = this.#busy ? "waiting" : this.#offer ? "choosing" : "typing";
+    keep(`draft/${this.game.id}`, box.value ? { text: box.value, turn: this.#turn } : null);
+  }
+
+  /** On a touch screen, the keyboard would cover the next task before the player has seen it. */
+  #focus() {
+    if (!matchMedia("(pointer: coarse)").matches) box.focus({ preventScroll: true });
+  }
+}

@@ -1,0 +1,97 @@
+// A participant's way through a study: consent, instructions, the game and the completion code.
+
+import { $, copy, html, sentence, show, write } from "../dom.js";
+import { keep, newToken, recall } from "../kept.js";
+import { insist } from "../server.js";
+import { Play } from "./play.js";
+
+const UNFILLED = /[{}]|^ASSIGNMENT_ID_NOT_AVAILABLE$/; // as in a platform's preview of the link
+
+export function stop(title, text) {
+  write("stop-title", title);
+  write("stop-text", text);
+  show("stop");
+}
+
+/** A researcher's text: paragraphs between blank lines, and lists whose lines start with "- ". */
+function prose(text) {
+  const paragraphs = text.split(/\n\s*\n/).filter((paragraph) => paragraph.trim());
+  return paragraphs.map((paragraph) => {
+    const [lead, ...items] = paragraph.split(/^\s*- /m);
+    const list = items.length > 0 && html("ul", {}, ...items.map((item) => html("li", { dir: "auto" }, item)));
+    return html("div", { dir: "auto" }, lead && html("p", {}, lead), list);
+  });
+}
+
+function idInAddress(names) {
+  const given = new Map(Array.from(new URLSearchParams(location.search), ([k, v]) => [k.toLowerCase(), v.trim()]));
+  return names.map((name) => given.get(name.toLowerCase())).find((id) => id && !UNFILLED.test(id)) ?? "";
+}
+
+const seatKey = (study, participant) => `study/${study}/${participant.toLowerCase()}`;
+
+/** Resolves to the participant's seat and game, once they have one. */
+export async function admit(study, gameOf) {
+  const invite = await insist("api/invite", newToken(), { study });
+  const known = idInAddress(invite.id_parameters);
+  document.title = invite.title;
+  const kept = recall(seatKey(study, known));
+  const game = kept?.id && (await gameOf(kept));
+  if (game) return [kept, game];
+  if (!invite.open && known) throw new Error("this study takes no more participants");
+
+  write("study-title", invite.title);
+  $("consent-text").replaceChildren(...prose(invite.consent));
+  $("participant").value = known;
+  $("participant-field").hidden = Boolean(known);
+  $("decline").onclick = () => stop("You have not joined", "Nothing was recorded. You can close this page.");
+  show("consent");
+  return new Promise((resolve) => {
+    $("consent-form").onsubmit = async (event) => {
+      event.preventDefault();
+      const participant = $("participant").value.trim();
+      const key = seatKey(study, participant);
+      const { token } = recall(key) ?? keep(key, { token: newToken() }); // kept first, in case the reply is lost
+      $("agree").disabled = true;
+      try {
+        const joined = await insist("api/join", token, { study, participant, consent: true });
+        const seat = keep(key, { token, id: joined.game_id });
+        if (!known) history.replaceState(null, "", `?${new URLSearchParams([[invite.id_parameters[0], participant]])}`);
+        resolve([seat, await gameOf(seat)]);
+      } catch (refusal) {
+        write("consent-fault", sentence(refusal.message));
+        $("agree").disabled = false;
+      }
+    };
+  });
+}
+
+function complete({ code, url, text }) {
+  $("completion-text").replaceChildren(...prose(text));
+  write("code", code);
+  $("code-box").hidden = !code;
+  $("copy-code").onclick = () => copy($("code"), $("copy-code"));
+  $("return").hidden = !/^https?:/i.test(url);
+  if (!$("return").hidden) $("return").href = url;
+  show("completion");
+}
+
+export async function runStudy(socket, seat, game) {
+  keep(seatKey(game.study, game.player), seat); // after a link to resume, the study's own link works here too
+  const brief = () => insist("api/brief", seat.token, { game_id: game.id });
+  const { instructions, aids, completion } = await brief();
+  socket.onback = brief; // which takes down the notice of an outage
+  if (completion) return complete(completion);
+  if (instructions) {
+    $("help-text").replaceChildren(...prose(instructions));
+    if (!game.turns && !game.offer && !recall(`briefed/${game.id}`)) {
+      $("instructions-text").replaceChildren(...prose(instructions));
+      show("instructions");
+      await new Promise((resolve) => ($("begin").onclick = resolve));
+      keep(`briefed/${game.id}`, true);
+    }
+  }
+  const finished = async () => complete((await brief()).completion);
+  const lost = () => stop("This game has been erased", "Nothing of it is kept. You can close this page.");
+  new Play({ socket, token: seat.token, game, aids, finished, lost });
+}
