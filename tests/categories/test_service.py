@@ -120,12 +120,15 @@ def test_games_go_on_while_it_is_down_and_it_ends_as_if_undisturbed(tmp_path):
         def interrupted():
             yield from lessons("killed", LINES[:200])
             wait_for(lambda: call("GetModel", model="killed").model.sentences)
-            service.send_signal(signal.SIGSTOP)
-            play(game, turns[10:])
+            system.process.send_signal(signal.SIGSTOP)  # or it would start the service again
             service.kill()
             yield from lessons("killed", LINES, 200)
 
-        assert refusal(call.learn, interrupted()) == Code.UNAVAILABLE
+        try:
+            assert refusal(call.learn, interrupted()) == Code.UNAVAILABLE
+            play(game, turns[10:])
+        finally:
+            system.process.send_signal(signal.SIGCONT)
         call.learn(lessons("killed", LINES, call("GetModel", model="killed").model.sentences))
         calm, killed = (call("ListCategories", model=name).categories for name in ("calm", "killed"))
         assert killed == calm
