@@ -1,33 +1,33 @@
 """The client for asyncio. All its games share one stream."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Coroutine
 from typing import Any, Protocol, Self
 
 from langgame.client.calls import DEFAULT_ADDRESS, ClientCalls, GameCalls, attempts
-from langgame.client.stream import PlayStream
+from langgame.client.deferred import game_pb2
 from langgame.errors import UnavailableError
-from langgame.v1 import game_pb2
-from langgame.v1.game_pb2 import PlayRequest
 
 
 class AsyncTransport(Protocol):
-    async def call(self, request: PlayRequest, timeout: float) -> game_pb2.Game: ...
+    async def call(self, request: game_pb2.PlayRequest, timeout: float) -> game_pb2.Game: ...
 
     async def close(self) -> None: ...
 
 
-class AsyncGame(GameCalls[Coroutine[Any, Any, game_pb2.Game], Coroutine[Any, Any, game_pb2.Offer]]):
-    def __init__(self, client: "AsyncClient", view: game_pb2.Game, token: str) -> None:
+class AsyncGame(GameCalls[Coroutine[Any, Any, "game_pb2.Game"], Coroutine[Any, Any, "game_pb2.Offer"]]):
+    def __init__(self, client: AsyncClient, view: game_pb2.Game, token: str) -> None:
         super().__init__(view, token)
         self._client = client
 
-    async def _view(self, request: PlayRequest) -> game_pb2.Game:
+    async def _view(self, request: game_pb2.PlayRequest) -> game_pb2.Game:
         request.token = self.token
         self.view = await self._client.send(request)
         return self.view
 
-    async def _offer(self, request: PlayRequest) -> game_pb2.Offer:
+    async def _offer(self, request: game_pb2.PlayRequest) -> game_pb2.Offer:
         return (await self._view(request)).offer
 
 
@@ -41,10 +41,12 @@ class AsyncClient(ClientCalls[Coroutine[Any, Any, AsyncGame]]):
         admin_token: str | None = None,
         timeout: float = 30,
     ) -> None:
+        from langgame.client.stream import PlayStream
+
         self.admin_token, self.timeout = admin_token and admin_token.strip(), timeout
         self._transport = PlayStream(address) if isinstance(address, str) else address
 
-    async def send(self, request: PlayRequest) -> game_pb2.Game:
+    async def send(self, request: game_pb2.PlayRequest) -> game_pb2.Game:
         for pause, left in attempts(request, self.timeout):
             if pause:
                 await asyncio.sleep(pause)
@@ -63,5 +65,5 @@ class AsyncClient(ClientCalls[Coroutine[Any, Any, AsyncGame]]):
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _open(self, request: PlayRequest) -> AsyncGame:
+    async def _open(self, request: game_pb2.PlayRequest) -> AsyncGame:
         return AsyncGame(self, await self.send(request), request.token)

@@ -1,16 +1,16 @@
 """What a client can ask, written once for both kinds: a subclass says how a request is sent."""
 
+from __future__ import annotations
+
 import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 from langgame import limits
+from langgame.client.deferred import game_pb2, trees, world_pb2
 from langgame.errors import InputError, StateError, UnauthenticatedError
-from langgame.log.trees import tree_from, tree_message
-from langgame.v1 import game_pb2, world_pb2
-from langgame.v1.game_pb2 import Candidate, PlayRequest
 from langgame.worlds.tree import Tree
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
@@ -19,9 +19,9 @@ Handle = TypeVar("Handle")
 View = TypeVar("View")
 Offer = TypeVar("Offer")
 
-Named = str | Tree | world_pb2.Action
+Named: TypeAlias = "str | Tree | world_pb2.Action"
 """One of your own actions, or its name."""
-Actions = Iterable[Named] | Mapping[str, Tree]
+Actions: TypeAlias = "Iterable[Named] | Mapping[str, Tree]"
 """A mapping gives each action a name. Otherwise a tree's name is its text, and a string is a bare symbol."""
 
 
@@ -31,7 +31,7 @@ def action(tree: Tree, name: str = "", outcome: str = "") -> world_pb2.Action:
     >>> action(Tree("mute"), outcome="silence").outcome
     'silence'
     """
-    return world_pb2.Action(tree=tree_message(tree), name=name, outcome=outcome)
+    return world_pb2.Action(tree=trees.tree_message(tree), name=name, outcome=outcome)
 
 
 class ClientCalls(ABC, Generic[Handle]):
@@ -70,11 +70,15 @@ class ClientCalls(ABC, Generic[Handle]):
             key=key,
             simulated=simulated,
         )
-        return self._open(PlayRequest(token=self._admin() if key else os.urandom(20).hex(), start=start))
+        return self._open(
+            game_pb2.PlayRequest(token=self._admin() if key else os.urandom(20).hex(), start=start)
+        )
 
     def resume(self, game_id: str, token: str | None = None) -> Handle:
         """Open a game by its `id` and `token`, or else with the client's `admin_token`."""
-        return self._open(PlayRequest(token=token or self._admin(), get=game_pb2.GetRequest(game_id=game_id)))
+        return self._open(
+            game_pb2.PlayRequest(token=token or self._admin(), get=game_pb2.GetRequest(game_id=game_id))
+        )
 
     def _admin(self) -> str:
         if not self.admin_token:
@@ -82,7 +86,7 @@ class ClientCalls(ABC, Generic[Handle]):
         return self.admin_token
 
     @abstractmethod
-    def _open(self, request: PlayRequest) -> Handle: ...
+    def _open(self, request: game_pb2.PlayRequest) -> Handle: ...
 
 
 class GameCalls(ABC, Generic[View, Offer]):
@@ -95,18 +99,18 @@ class GameCalls(ABC, Generic[View, Offer]):
         self, utterance: str, *, state: str = "", allowed: Iterable[Named] | None = None, limit: int = 0
     ) -> Offer:
         """Get the ranked candidates for an utterance: at most `limit`, and only among `allowed`."""
-        request = PlayRequest()
+        request = game_pb2.PlayRequest()
         say = self._command(request.say)
         say.utterance, say.state, say.limit = utterance, state, limit
         if allowed is not None:
             say.allowed.extend(_allowed(allowed))
         return self._offer(request)
 
-    def choose(self, pick: int | Candidate | Named, *, steps: int | None = None) -> View:
+    def choose(self, pick: int | game_pb2.Candidate | Named, *, steps: int | None = None) -> View:
         """Report what was meant: a rank from 0, a candidate, any allowed action of your own, or a wall."""
         if not self.view.HasField("offer"):
             raise StateError("no list awaits a choice: say something first")
-        request = PlayRequest()
+        request = game_pb2.PlayRequest()
         choose = self._command(request.choose)
         choose.offer = self.view.offer.number
         if steps is not None:
@@ -121,13 +125,13 @@ class GameCalls(ABC, Generic[View, Offer]):
 
     def teach(
         self,
-        pairs: Iterable[tuple[str, Candidate | Named]] | Mapping[str, Named],
+        pairs: Iterable[tuple[str, game_pb2.Candidate | Named]] | Mapping[str, Named],
         *,
         state: str = "",
         allowed: Iterable[Named] | None = None,
     ) -> View:
         """Learn from utterances whose actions, or walls, are known."""
-        request, names = PlayRequest(), () if allowed is None else _allowed(allowed)
+        request, names = game_pb2.PlayRequest(), () if allowed is None else _allowed(allowed)
         teach = self._command(request.teach)
         for utterance, pick in pairs.items() if isinstance(pairs, Mapping) else pairs:
             self._pick(teach.pairs.add(utterance=utterance, state=state, allowed=names), pick)
@@ -137,7 +141,7 @@ class GameCalls(ABC, Generic[View, Offer]):
         self, add: Actions = (), remove: Iterable[Named] = (), *, replace: bool = False
     ) -> View:
         """Add and remove actions of your own, or `replace` the whole set with `add`."""
-        request = PlayRequest()
+        request = game_pb2.PlayRequest()
         change = self._command(request.change_actions)
         change.add.extend(_actions(add))
         change.remove.extend(_names(remove))
@@ -145,41 +149,43 @@ class GameCalls(ABC, Generic[View, Offer]):
         return self._view(request)
 
     def set_task(self, start: str, goal: str = "") -> View:
-        request = PlayRequest()
+        request = game_pb2.PlayRequest()
         task = self._command(request.set_task)
         task.start, task.goal = start, goal
         return self._view(request)
 
     def undo(self) -> View:
         """Cancel the last feedback, and unlearn it."""
-        request = PlayRequest()
+        request = game_pb2.PlayRequest()
         self._command(request.undo)
         return self._view(request)
 
     def skip(self) -> View:
-        request = PlayRequest()
+        request = game_pb2.PlayRequest()
         self._command(request.skip)
         return self._view(request)
 
     def restart(self) -> View:
         """Put the wall back to the task's start."""
-        request = PlayRequest()
+        request = game_pb2.PlayRequest()
         self._command(request.restart)
         return self._view(request)
 
     def get(self, *, limit: int = 0, meanings: bool = False) -> View:
         """The game as it now stands. With `meanings`, also what each word is thought to mean."""
         return self._view(
-            PlayRequest(get=game_pb2.GetRequest(game_id=self.id, limit=limit, meanings=meanings))
+            game_pb2.PlayRequest(get=game_pb2.GetRequest(game_id=self.id, limit=limit, meanings=meanings))
         )
 
-    def _command(self, message: "_Command") -> "_Command":
+    def _command(self, message: _Command) -> _Command:
         """Retries send the same id, so the command takes effect once."""
         message.game_id, message.command_id = self.id, os.urandom(8).hex()
         return message
 
-    def _pick(self, message: game_pb2.ChooseRequest | game_pb2.Pair, pick: Candidate | Named) -> None:
-        if isinstance(pick, Candidate):
+    def _pick(
+        self, message: game_pb2.ChooseRequest | game_pb2.Pair, pick: game_pb2.Candidate | Named
+    ) -> None:
+        if isinstance(pick, game_pb2.Candidate):
             message.outcome = pick.outcome
         elif self.view.world == "custom":
             message.action = _name(pick)
@@ -187,26 +193,26 @@ class GameCalls(ABC, Generic[View, Offer]):
             message.outcome = _name(pick)
 
     @abstractmethod
-    def _view(self, request: PlayRequest) -> View: ...
+    def _view(self, request: game_pb2.PlayRequest) -> View: ...
 
     @abstractmethod
-    def _offer(self, request: PlayRequest) -> Offer: ...
+    def _offer(self, request: game_pb2.PlayRequest) -> Offer: ...
 
 
 _Command = TypeVar(
     "_Command",
-    game_pb2.SayRequest,
-    game_pb2.ChooseRequest,
-    game_pb2.TeachRequest,
-    game_pb2.ChangeActionsRequest,
-    game_pb2.SetTaskRequest,
-    game_pb2.UndoRequest,
-    game_pb2.SkipRequest,
-    game_pb2.RestartRequest,
+    "game_pb2.SayRequest",
+    "game_pb2.ChooseRequest",
+    "game_pb2.TeachRequest",
+    "game_pb2.ChangeActionsRequest",
+    "game_pb2.SetTaskRequest",
+    "game_pb2.UndoRequest",
+    "game_pb2.SkipRequest",
+    "game_pb2.RestartRequest",
 )
 
 
-def attempts(request: PlayRequest, timeout: float) -> Iterator[tuple[float, float]]:
+def attempts(request: game_pb2.PlayRequest, timeout: float) -> Iterator[tuple[float, float]]:
     """For each try at a call, the seconds to wait before it and the seconds that are left for it."""
     if request.ByteSize() > limits.MESSAGE_BYTES:
         raise InputError(f"the call has {request.ByteSize():,} bytes; the limit is {limits.MESSAGE_BYTES:,}")
@@ -228,7 +234,7 @@ def _actions(actions: Actions) -> list[world_pb2.Action]:
 
 def _name(named: Named) -> str:
     if isinstance(named, world_pb2.Action):
-        return named.name or tree_from(named).text
+        return named.name or trees.tree_from(named).text
     return named if isinstance(named, str) else named.text
 
 

@@ -1,56 +1,32 @@
 """The client for synchronous code. It makes unary calls, and threads may share it."""
 
-import time
-from collections.abc import Callable
-from typing import Any, Protocol, Self
+from __future__ import annotations
 
-import grpc
+import time
+from typing import Protocol, Self
 
 from langgame.client.calls import DEFAULT_ADDRESS, ClientCalls, GameCalls, attempts
+from langgame.client.deferred import game_pb2
 from langgame.errors import UnavailableError
-from langgame.rpc.channels import channel, metadata
-from langgame.rpc.status import error_of
-from langgame.v1 import game_pb2
-from langgame.v1.game_pb2 import PlayRequest
-from langgame.v1.game_pb2_grpc import GameServiceStub
 
 
 class Transport(Protocol):
-    def call(self, request: PlayRequest, timeout: float) -> game_pb2.Game: ...
+    def call(self, request: game_pb2.PlayRequest, timeout: float) -> game_pb2.Game: ...
 
     def close(self) -> None: ...
 
 
-class _Unary:
-    def __init__(self, address: str) -> None:
-        self._address, self._channel = address, channel(address)
-        self._stub = GameServiceStub(self._channel)
-
-    def call(self, request: PlayRequest, timeout: float) -> game_pb2.Game:
-        name = request.WhichOneof("call") or ""
-        method: Callable[..., Any] = getattr(self._stub, name.title().replace("_", ""))
-        token = metadata(request.token)
-        try:
-            game: game_pb2.Game = method(getattr(request, name), timeout=timeout, metadata=token).game
-        except grpc.RpcError as error:
-            raise error_of(error, self._address) from None
-        return game
-
-    def close(self) -> None:
-        self._channel.close()
-
-
-class Game(GameCalls[game_pb2.Game, game_pb2.Offer]):
-    def __init__(self, client: "Client", view: game_pb2.Game, token: str) -> None:
+class Game(GameCalls["game_pb2.Game", "game_pb2.Offer"]):
+    def __init__(self, client: Client, view: game_pb2.Game, token: str) -> None:
         super().__init__(view, token)
         self._client = client
 
-    def _view(self, request: PlayRequest) -> game_pb2.Game:
+    def _view(self, request: game_pb2.PlayRequest) -> game_pb2.Game:
         request.token = self.token
         self.view = self._client.send(request)
         return self.view
 
-    def _offer(self, request: PlayRequest) -> game_pb2.Offer:
+    def _offer(self, request: game_pb2.PlayRequest) -> game_pb2.Offer:
         return self._view(request).offer
 
 
@@ -67,10 +43,12 @@ class Client(ClientCalls[Game]):
         admin_token: str | None = None,
         timeout: float = 30,
     ) -> None:
-        self.admin_token, self.timeout = admin_token and admin_token.strip(), timeout
-        self._transport = _Unary(address) if isinstance(address, str) else address
+        from langgame.client.unary import Unary
 
-    def send(self, request: PlayRequest) -> game_pb2.Game:
+        self.admin_token, self.timeout = admin_token and admin_token.strip(), timeout
+        self._transport = Unary(address) if isinstance(address, str) else address
+
+    def send(self, request: game_pb2.PlayRequest) -> game_pb2.Game:
         for pause, left in attempts(request, self.timeout):
             if pause:
                 time.sleep(pause)
@@ -89,5 +67,5 @@ class Client(ClientCalls[Game]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _open(self, request: PlayRequest) -> Game:
+    def _open(self, request: game_pb2.PlayRequest) -> Game:
         return Game(self, self.send(request), request.token)
