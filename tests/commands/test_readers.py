@@ -57,6 +57,16 @@ def test_a_broken_example_is_reported_by_line_and_the_rest_are_used(tmp_path):
     assert [warning.split(": ")[0] for warning in warnings] == [f"{tmp_path}/p.lisp:8"]
 
 
+def test_an_action_spelled_two_ways_is_merged_or_reported(tmp_path):
+    names, warnings = ["Küche", " Ku\u0308che ", "küche", "Küche.", "Ｋüche"], []
+    lines = [json.dumps({"utterance": "an", "action": {"intent": "On", "area": name}}) for name in names]
+    (tmp_path / "c.jsonl").write_text("\n".join(lines))
+    outcomes = [outcome for _, _, outcome, _ in read(tmp_path / "c.jsonl", warnings)]
+    assert (outcomes[0] == outcomes[1], len(set(outcomes))) == (True, 4)
+    assert [warning.split(":")[1] for warning in warnings] == ["3", "4", "5"]
+    assert "'küche' is spelled 'Küche' on line 1" in warnings[0]
+
+
 def test_utterances_are_unquoted(tmp_path):
     (tmp_path / "p.lisp").write_text(
         study_log([spoken_turns(1)[0]._replace(utterance=r"a \"b\" (c \\ \u00e9")])

@@ -1,8 +1,10 @@
 """Commands files: a line `{"utterance": …, "action": {"intent": …, slot: value, …}}` for each turn."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from langgame.errors import InputError
 from langgame.files import stem
@@ -13,16 +15,18 @@ from langgame.worlds.custom import Action, Change, Custom, check_tree
 from langgame.worlds.tree import Tree, intent
 
 
-def read_commands(path: Path, labels: bool = False) -> Record:
+def read_commands(path: Path, warn: Callable[[str], None], labels: bool = False) -> Record:
     """Every turn offers all the file's distinct actions. With `labels`, each symbol is its own label."""
     pairs = []
+    lines: dict[Tree, int] = {}  # where each action first comes
     for line, fields in objects(path):
         try:
             pairs.append(_pair({key.lower(): value for key, value in fields.items()}, labels))
         except InputError as error:
             raise InputError(f"{path}:{line}: {error}") from None
-    trees = dict.fromkeys(tree for _, tree in pairs)
-    world = Custom().changed(Change(tuple(Action(tree, tree.text, tree.text) for tree in trees)))
+        lines.setdefault(pairs[-1][1], line)
+    _warn_of_look_alikes(path, lines, warn)
+    world = Custom().changed(Change(tuple(Action(tree, tree.text, tree.text) for tree in lines)))
     try:
         world.scene("")
     except InputError as error:
@@ -39,7 +43,7 @@ def _pair(fields: dict[str, Any], labels: bool) -> tuple[str, Tree]:
     if not isinstance(action, dict) or not action:
         raise InputError('the line needs an "action": a name, or an object such as {"intent": "TurnOn"}')
     slots = {
-        k: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False, sort_keys=True)
+        _symbol(k): _symbol(v) if isinstance(v, str) else json.dumps(v, ensure_ascii=False, sort_keys=True)
         for k, v in action.items()
     }
     name = slots.pop(next((key for key in slots if key.lower() == "intent"), "intent"), "action")
@@ -47,3 +51,29 @@ def _pair(fields: dict[str, Any], labels: bool) -> tuple[str, Tree]:
         name, slots, {symbol: symbol for symbol in (name, *slots, *slots.values())} if labels else None
     )
     return check_utterance(utterance), check_tree(tree)
+
+
+def _symbol(text: str) -> str:
+    """Without the differences that no one can see."""
+    return normalize("NFC", text.strip())
+
+
+def _warn_of_look_alikes(path: Path, lines: dict[Tree, int], warn: Callable[[str], None]) -> None:
+    """An application may well have both `mV` and `MV`, so they aren't merged."""
+    spellings: dict[str, tuple[str, int]] = {}
+    told = set()
+    for tree, line in lines.items():
+        for role, symbol in _roles(tree):
+            first, at = spellings.setdefault(
+                f"{role} {normalize('NFKC', symbol).casefold().rstrip('.')}", (symbol, line)
+            )
+            if first != symbol and symbol not in told:
+                told.add(symbol)
+                warn(f"{path}:{line}: {symbol!r} is spelled {first!r} on line {at}; they count as different")
+
+
+def _roles(tree: Tree) -> list[tuple[str, str]]:
+    return [
+        ("", tree.symbol),
+        *[(node.symbol, child.symbol) for node in tree.nodes() for child in node.children],
+    ]

@@ -38,7 +38,7 @@ def read_games(
         elif is_study_log(source):
             yield read_study_log(source, warn), ()
         elif _holds_commands(source):
-            yield read_commands(source, labels), ()
+            yield read_commands(source, warn, labels), ()
         else:
             yield from logged_games(read_streams(source), str(source))
 
