@@ -12,7 +12,17 @@ def test_every_interface_and_store_is_timed_beside_a_baseline(tmp_path):
     done = langgame("bench", "--quick", "--json", cwd=tmp_path)
     figures = [json.loads(line) for line in done.stdout.splitlines()]
     compared = " ".join(figure["what"] for figure in figures if figure["baseline_seconds"])
-    names = ["--help", "Python", "replay", "gRPC unary", "gRPC stream", "SQLite", "Redis", "categories train"]
+    names = [
+        "--help",
+        "Python",
+        "replay",
+        "gRPC unary",
+        "gRPC stream",
+        "browser",
+        "SQLite",
+        "Redis",
+        "categories train",
+    ]
     assert [name for name in names if name not in compared] == []
     assert all(figure["seconds"] > 0 for figure in figures)
     assert list(tmp_path.iterdir()) == []

@@ -41,8 +41,9 @@ def figures(bench: Bench) -> Iterator[Figure]:
 
 def _latency(bench: Bench, store: str, real: servers.Served, baseline: str) -> Iterator[Figure]:
     with Client(real.address) as client, Client(baseline) as bare_client:
-        stream, bare_stream, unary, bare_unary = _in_turn(
+        socket, stream, bare_stream, unary, bare_unary = _in_turn(
             games(bench),
+            lambda record: players.streamed(players.Socket(real.web_address), [record])[0],
             lambda record: players.streamed(real.address, [record])[0],
             lambda record: players.streamed(baseline, [record])[0],
             lambda record: players.unary(client, record),
@@ -53,6 +54,8 @@ def _latency(bench: Bench, store: str, real: servers.Served, baseline: str) -> I
                 seconds, bare_seconds = (float(np.percentile(turns, percent)) for turns in (ours, theirs))
                 what = f"live turn, gRPC {interface}, {store}"
                 yield Figure(what, size, seconds, "turn", _BARE, bare_seconds, slower=target)
+        what = f"live turn, browser socket, {store}"
+        yield Figure(what, "median", median(socket), "turn", "gRPC stream", median(stream), slower=1.5)
         for count in (bench.size(1_000), bench.size(10_000)):
             seconds = median(players.own_actions(client, count, bench.size(500)))
             what, size = f"live turn, own actions, {store}", f"{count:,} actions"

@@ -6,10 +6,33 @@ from collections.abc import Sequence
 from random import Random
 
 import uvloop
+from websockets.asyncio.client import ClientConnection, connect
 
 from langgame.client import AsyncClient, Client, intent
+from langgame.rpc.status import error_of
 from langgame.sources.record import Record
-from langgame.v1.game_pb2 import Candidate
+from langgame.v1.game_pb2 import Candidate, Game, PlayRequest, PlayResponse
+
+
+class Socket:
+    """The browser's socket, for one game at a time."""
+
+    def __init__(self, address: str) -> None:
+        self._url = f"ws://{address}/play"
+        self._socket: ClientConnection | None = None
+
+    async def call(self, request: PlayRequest, timeout: float) -> Game:
+        self._socket = self._socket or await connect(self._url, proxy=None)
+        async with asyncio.timeout(timeout):
+            await self._socket.send(request.SerializeToString())
+            response = PlayResponse.FromString(await self._socket.recv(decode=False))
+        if response.HasField("refusal"):
+            raise error_of(response.refusal)
+        return response.game
+
+    async def close(self) -> None:
+        if self._socket:
+            await self._socket.close()
 
 
 def unary(client: Client, record: Record) -> list[float]:
@@ -23,7 +46,7 @@ def unary(client: Client, record: Record) -> list[float]:
     return seconds
 
 
-def streamed(address: str, records: Sequence[Record], at_once: int = 1) -> tuple[list[float], float]:
+def streamed(address: str | Socket, records: Sequence[Record], at_once: int = 1) -> tuple[list[float], float]:
     """Each turn's seconds, and those of all the games together."""
     seconds, waiting = [], iter(records)
 
