@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from langgame.cli import bench, categories, erase, fit, logs, play, replay, report, serve, simulate
+from langgame.cli import bench, categories, erase, fit, logs, play, replay, report, reproduce, serve, simulate, sweep
 from langgame.cli.terminal import tell
 from langgame.errors import LanggameError
 
@@ -21,6 +21,8 @@ app.command()(play.play)
 app.command()(replay.replay)
 app.command()(fit.fit)
 app.command()(report.report)
+app.command()(sweep.sweep)
+app.command()(reproduce.reproduce)
 app.command()(simulate.simulate)
 app.command()(logs.verify)
 app.command()(logs.download)

@@ -1,5 +1,6 @@
-"""The `langgame report` command."""
+"""The `langgame report` command, and what `sweep` and `reproduce` share with it."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,13 +10,19 @@ from langgame.cli.arguments import Labels, Parameters, Sources, parameters_from
 from langgame.cli.terminal import printable, progress, tell
 
 if TYPE_CHECKING:
-    from langgame.experiments.report.document import Table
+    from langgame.categories.evaluation import Tasks
+    from langgame.experiments.report.document import Document
 
 Page = Annotated[Path, Option("--output", "-o", metavar="REPORT.html", help="The page to write.")]
 Jobs = Annotated[int, Option(min=1, max=1024, metavar="N", help="Processes.")]
-Seed = Annotated[int, Option(min=0, max=2**32, metavar="N", help="Of the intervals and tests.")]
+Seed = Annotated[int, Option(min=0, max=2**32, metavar="N", help="Of all that is drawn at random.")]
 Simulated = Annotated[
     bool, Option("--simulated", help="Of a log with both, take the simulated games, not people's.")
+]
+Corpus = Annotated[list[Path] | None, Option(metavar="CORPUS", help="For category models. May be repeated.")]
+Semantics = Annotated[Path | None, Option(metavar="TSV", help="From `langgame categories semantics`.")]
+Speakers = Annotated[
+    str, Option(metavar="MOT,...", help="CHAT: read only these speakers.", show_default=False)
 ]
 
 
@@ -53,13 +60,45 @@ def report(
     plan = Plan(names, parameters_from(settings), read_weights(weights) if weights else None)
     sample = Sample(read_records(sources, tell, labels=labels), simulated=simulated)
     found = measure(sample, plan, seed, jobs, progress)
-    document = compose(found, sources)
+    finish(compose(found, sources), output, ["table-4", "learner-tests"], found.notes)
+
+
+def finish(document: "Document", output: Path, shown: Sequence[str], notes: Sequence[str] = ()) -> None:
+    """Write the page, and print those of the tables named that it has."""
+    from langgame.experiments.report import page
+    from langgame.experiments.report.document import Table
+
     page.write(document, output)
-    show(document.table("table-4"))
-    for note in found.notes:
+    tables = [part for part in document.parts() if isinstance(part, Table) and part.name in shown]
+    print("\n\n".join("\n".join(map(printable, table.lines())) for table in tables), flush=True)
+    for note in notes:
         tell(note)
     tell(f"Wrote {output}, with its figures and tables in {page.folder_of(output)}.")
 
 
-def show(table: "Table") -> None:
-    print("\n".join(map(printable, table.lines())), flush=True)
+def category_tasks(
+    train: list[Path],
+    unseen: Mapping[str, list[Path]],
+    semantics: Path | None,
+    speakers: str,
+    seed: int,
+    moves: Path | None = None,
+) -> "tuple[list[Tasks], dict[str, str]]":
+    """The tasks on each unseen text, and the hashes of all that they were read from."""
+    from langgame.categories import evaluation
+    from langgame.categories.corpora import Reading, load
+    from langgame.experiments.report.models import hashes
+
+    reading = Reading(frozenset(speakers.upper().replace(",", " ").split()), warn=tell)
+    texts = {role: load(corpora, reading) for role, corpora in {"train": train, **unseen}.items()}
+    features = evaluation.Semantics.read(semantics) if semantics else None
+    tasks = {}
+    for role in unseen:
+        twins = (
+            evaluation.Moves.read(moves, texts[role]) if moves else evaluation.Moves.random(texts[role], seed)
+        )
+        tasks[role] = evaluation.Tasks(texts["train"], texts[role], twins, features)
+    facts = {
+        f"SHA-256 of {what}": value for role in tasks for what, value in hashes(tasks[role], role).items()
+    }
+    return list(tasks.values()), facts

@@ -12,10 +12,12 @@ from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future,
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
+from multiprocessing.connection import Connection
 from typing import Any, NamedTuple, TypeVar
 
 from langgame.errors import InputError, UnavailableError
 from langgame.learning import own
+from langgame.sources.reading import Warn
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -31,18 +33,23 @@ class _Workers(NamedTuple):
 
 
 def ordered_map(
-    work: Callable[[A], B], items: Iterable[A], jobs: int, dask: str | None = None
+    work: Callable[[A], B],
+    items: Iterable[A],
+    jobs: int,
+    dask: str | None = None,
+    warn: Warn = lambda _: None,
 ) -> Iterator[B]:
     """On `jobs` processes or, given a scheduler's address, on a cluster, to which each item is sent whole."""
     if jobs == 1 and not dask:
         yield from map(work, items)
         return
-    with _cluster(dask) if dask else _processes(jobs) as (executor, count, learners):
+    with _cluster(dask, warn) if dask else _processes(jobs) as (executor, count, learners):
         futures = (executor.submit(_run, _release(), learners, work, item) for item in items)
-        yield from in_order(futures, 4 * count)
+        # Python 3.11's pool trips over cancelled futures when its processes are ended.
+        yield from in_order(futures, 4 * count, cancel=bool(dask))
 
 
-def in_order(futures: Iterable[Future[B]], ahead: int) -> Iterator[B]:
+def in_order(futures: Iterable[Future[B]], ahead: int, *, cancel: bool = True) -> Iterator[B]:
     """Take at most `ahead` futures beyond the one that is awaited."""
     window: deque[Future[B]] = deque()
     try:
@@ -53,7 +60,7 @@ def in_order(futures: Iterable[Future[B]], ahead: int) -> Iterator[B]:
         while window:
             yield window.popleft().result()
     finally:
-        for future in window:
+        for future in window if cancel else ():
             future.cancel()
 
 
@@ -73,27 +80,29 @@ def _release() -> str:
 
 @contextmanager
 def _processes(jobs: int) -> Iterator[_Workers]:
+    watched, lifeline = multiprocessing.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent, (watched,))
     try:
-        with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent) as pool:
+        with watched, pool, lifeline:  # the lifeline closes first, so a fault or Ctrl-C waits for no task
             yield _Workers(pool, jobs, _pickled_learners(remote=False))
+            pool.shutdown()
     except BrokenExecutor:
         raise UnavailableError("a worker process died; if memory ran out, lower --jobs") from None
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end when it is killed."""
+def _follow_parent(lifeline: Connection) -> None:
+    """Leave Ctrl-C to the parent, and end when it gives up or is killed."""
 
     def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+        lifeline.poll(None)
+        os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[_Workers]:
+def _cluster(address: str, warn: Warn) -> Iterator[_Workers]:
     """The scheduler gives the tasks of a worker that dies to the others."""
     try:
         from distributed import Client, KilledWorker
@@ -105,7 +114,9 @@ def _cluster(address: str) -> Iterator[_Workers]:
         raise UnavailableError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:
         try:
-            count = max(len(client.nthreads()), 4)  # workers may join later
+            workers = len(client.nthreads())
+            warn(f"Workers at {address}: {workers or 'none yet, so waiting for one'}.")
+            count = max(workers, 4)  # more may join later
             yield _Workers(client.get_executor(pure=False), count, _pickled_learners(remote=True))
         except KilledWorker:
             raise UnavailableError(

@@ -6,17 +6,16 @@ from langgame.experiments.report import conditions, learners, players, provenanc
 from langgame.experiments.report.document import Document, Section
 from langgame.experiments.report.findings import Findings, measure
 from langgame.experiments.report.page import write
-from langgame.experiments.sample import source_name
 from langgame.sources.reading import Source
 
 __all__ = ["compose", "measure", "write"]
 
 
 def compose(found: Findings, sources: Iterable[Source] = ()) -> Document:
-    data = {"sources": source_name(sources), "SHA-256 of the games": found.sample.hash}
+    data = provenance.games(found.sample, sources)
     return Document(
         "Learners and players",
-        [f"{provenance.summary(found.sample)} {provenance.INTERVALS}", *found.notes],
+        [provenance.summary(found.sample), *found.notes],
         [
             *learners.sections(found),
             conditions.section(found),

@@ -5,6 +5,7 @@ from math import ceil
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator
 
 from langgame.experiments.resampling import Estimate
@@ -30,7 +31,9 @@ def _plain(text: str) -> str:
 def _panels(count: int, size: tuple[float, float], columns: int = 3) -> tuple[Figure, list[Axes]]:
     columns = min(count, columns)
     rows = ceil(count / columns)
-    figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+    figure = Figure(
+        figsize=(size[0] * columns, size[1] * rows), layout=ConstrainedLayoutEngine(hspace=0.06, wspace=0.06)
+    )
     panels = [figure.add_subplot(rows, columns, at + 1) for at in range(count)]
     for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
@@ -65,7 +68,9 @@ def scatter(pairs: Mapping[tuple[str, str], Sequence[tuple[float, float]]], *, r
 def curves(lines: Mapping[str, Curve], across: str = "turn") -> Figure:
     figure, (axes,) = _panels(1, (9.2, 4.2))
     _lines(axes, lines)
-    axes.set(xlabel=across, ylabel="accuracy in %", ylim=(0, 100), xlim=(0, None))
+    axes.set(
+        xlabel=across, ylabel="accuracy in %", ylim=(0, min(100, axes.get_ylim()[1] + 5)), xlim=(0, None)
+    )
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     _legend(figure, axes)
     return figure
@@ -93,15 +98,18 @@ def _lines(axes: Axes, lines: Mapping[str, Curve]) -> None:
     for at, (name, line) in enumerate(lines.items()):
         colour, marker = _COLOURS[at % len(_COLOURS)], _MARKERS[at % len(_MARKERS)]
         xs, ys = [x for x, _ in line], [y.value for _, y in line]
-        axes.plot(xs, ys, color=colour, marker=marker, markersize=4, label=_plain(name), clip_on=False)
+        axes.plot(xs, ys, c=colour, marker=marker, ms=4, label=_plain(name), clip_on=False, in_layout=False)
         if band := [(x, y.low, y.high) for x, y in line if y.low is not None]:
             places, lows, highs = zip(*band, strict=True)
             axes.fill_between(places, lows, highs, color=colour, alpha=0.12, linewidth=0)
 
 
-def _legend(figure: Figure, axes: Axes) -> None:
+def _legend(figure: Figure, axes: Axes, *, above: bool = False) -> None:
     handles, labels = axes.get_legend_handles_labels()
-    figure.legend(handles[:16], labels[:16], loc="outside right upper", frameon=False)
+    if above:
+        figure.legend(handles, labels, loc="outside upper right", ncols=len(labels), frameon=False)
+    else:
+        figure.legend(handles[:16], labels[:16], loc="outside right upper", frameon=False)
 
 
 def scrolls(values: Sequence[float], spam: Sequence[bool]) -> Figure:
@@ -125,12 +133,30 @@ def scrolls(values: Sequence[float], spam: Sequence[bool]) -> Figure:
 
 def traits(points: Mapping[str, Sequence[tuple[float, float, bool]]], success: str) -> Figure:
     """A panel for each measure of language. A point is the measure, the success and whether it is spam."""
-    figure, panels = _panels(len(points), (4.6, 3.0), columns=2)
+    figure, panels = _panels(len(points), (3.07, 2.8))
     for axes, (name, found) in zip(panels, points.items(), strict=True):
         for kind, marker, colour, label in (False, "o", _BLUE, "not spam"), (True, "x", _RED, "spam"):
             xs, ys = ([point[at] for point in found if point[2] == kind] for at in (0, 1))
             axes.scatter(xs, ys, 18, marker=marker, color=colour, alpha=0.75, label=label)
         axes.set(xlabel=name, ylabel=success)
     if any(spam for found in points.values() for _, _, spam in found):
-        panels[0].legend(loc="upper right", frameon=False)
+        _legend(figure, panels[0], above=True)
+    return figure
+
+
+def against_published(groups: Mapping[str, Mapping[str, tuple[Estimate, float]]]) -> Figure:
+    """A panel for each group of players, with each learner's measured and published accuracy."""
+    figure, panels = _panels(len(groups), (max(2.3, 6 / len(groups)), 2.9), columns=4)
+    for axes, (group, rows) in zip(panels, groups.items(), strict=True):
+        measured, places = [estimate for estimate, _ in rows.values()], range(len(rows))
+        spans = [[abs((e[end] or e.value) - e.value) for e in measured] for end in (1, 2)]
+        axes.errorbar([e.value for e in measured], places, xerr=spans, fmt="o", color=_BLUE, label="measured")
+        axes.plot([value for _, value in rows.values()], places, "|", c=_RED, ms=14, mew=2, label="published")
+        axes.set_yticks(places, list(rows) if axes is panels[0] else [""] * len(rows))
+        axes.set(title=group, xlabel="accuracy in %", ylim=(len(rows) - 0.5, -0.5))
+        axes.tick_params(axis="y", length=0)
+        if axes is not panels[0]:
+            axes.sharex(panels[0])
+    panels[0].autoscale(axis="x")
+    _legend(figure, panels[0], above=True)
     return figure

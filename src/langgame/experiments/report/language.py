@@ -21,6 +21,7 @@ class Speech(NamedTuple):
 
     vocabulary: float | None = None  # distinct words
     length: float | None = None  # words in an utterance
+    verbosity: float | None = None  # words for each symbol of the action, which allows for harder tasks
     consistency: float | None = None  # likeness, from 0 to 1, to the last utterance for the same action
 
 
@@ -46,7 +47,12 @@ def language_of(turns: Sequence[Turn]) -> Language:
             return Speech()
         alike = [value for value in likeness[part] if value is not None]
         vocabulary = {word for words in said[part] for word in words}
-        return Speech(len(vocabulary), fmean(map(len, said[part])), fmean(alike) if alike else None)
+        ratios = [
+            len(words) / action.size for words, action in zip(said[part], meant[part], strict=True) if action
+        ]
+        return Speech(
+            len(vocabulary), *[fmean(v) if v else None for v in (list(map(len, said[part])), ratios, alike)]
+        )
 
     half = len(turns) // 2
     pairs = [(words, action) for words, action in zip(said, meant, strict=True) if action]

@@ -15,7 +15,7 @@ from langgame.files import replacing
 from langgame.spreadsheet import csv_writer
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-_SHOWN_ROWS = 2_000
+_SHOWN_ROWS = 1_000
 _LIST = ".written"  # the files of the last run, so that none of them outlives its page
 
 

@@ -9,7 +9,8 @@ from langgame.experiments.report.findings import ByPlayer, Findings
 from langgame.experiments.report.language import JUDGED_FROM, SPAM_BELOW, Speech
 
 _MEASURES = (
-    "Vocabulary counts a player's distinct words, and length the words in an utterance. Consistency, from 0 "
+    "Vocabulary counts a player's distinct words, length the words in an utterance, and verbosity the words "
+    "for each symbol of the smallest action that gives the chosen outcome. Consistency, from 0 "
     "to 1, is how like an utterance is to the player's last one for the same action. Systematicity, from −1 "
     "to 1, is how far like utterances go with like actions. A player counts as spam if it is below "
     f"{SPAM_BELOW} over at least {JUDGED_FROM} turns. That is a rule of thumb: read a player's "
@@ -41,7 +42,7 @@ def sections(found: Findings) -> list[Section]:
         _MEASURES,
         Chart("language", "Each mark is a player. Fewer scrolls mean more success.", traits),
         _success(found, measures, scrolls),
-        _change(found),
+        _change(found, scrolls),
         _each(found, measures),
     ]
     caption = f"Each player's mean scrolls, {source}."
@@ -83,15 +84,18 @@ def _success(found: Findings, measures: dict[str, ByPlayer], scrolls: ByPlayer) 
     return Table("language-and-success", caption, columns, rows)
 
 
-def _change(found: Findings) -> Table:
+def _change(found: Findings, scrolls: ByPlayer) -> Table:
     rows: list[list[Cell]] = []
     ps = []
     for name in Speech._fields:
         early, late = found.speech(name, "early"), found.speech(name, "late")
-        if players := [player for player in early if player in late and player not in found.spam]:
+        if players := [
+            player for player in early if player in late and player in scrolls and player not in found.spam
+        ]:
             changes = [late[player] - early[player] for player in players]
             halves = [resampling.mean([half[p] for p in players], found.seed).value for half in (early, late)]
-            rows.append([name, len(players), *halves, resampling.mean(changes, found.seed)])
+            success = resampling.correlation(changes, [scrolls[player] for player in players], found.seed)
+            rows.append([name, len(players), *halves, resampling.mean(changes, found.seed), success])
             ps.append(resampling.paired_test(changes, found.seed))
     columns = [
         Column("measure"),
@@ -99,7 +103,11 @@ def _change(found: Findings) -> Table:
         Column("first half", ".2f"),
         Column("second half", ".2f"),
     ]
-    columns += [Column("change", "+.2f"), Column("p", "p")]
+    columns += [
+        Column("change", "+.2f"),
+        Column("its correlation with scrolls", "+.2f"),
+        Column("p of change", "p"),
+    ]
     caption = (
         "How language changed within a game, without spam players; p has Holm's adjustment. Harder tasks "
         "change it too."

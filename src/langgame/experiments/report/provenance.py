@@ -11,11 +11,12 @@ from importlib.metadata import version
 from langgame.experiments.report.document import Cell, Column, Table
 from langgame.experiments.report.findings import Findings
 from langgame.experiments.resampling import FEWEST, RESAMPLES
-from langgame.experiments.sample import Sample
+from langgame.experiments.sample import Sample, source_name
 from langgame.learning import own
 from langgame.learning.table import kind_of
+from langgame.sources.reading import Source
 
-INTERVALS = (
+_INTERVALS = (
     f"Brackets and bands are 95% bootstrap intervals over players, given for groups of {FEWEST} or more."
 )
 
@@ -23,7 +24,12 @@ INTERVALS = (
 def summary(sample: Sample) -> str:
     turns = sum(not turn.taught for record in sample.records for turn in record.turns)
     players = "Simulated players" if sample.simulated else "Players"
-    return f"{players}: {len(sample.players):,}. Games: {len(sample.records):,}. Turns: {turns:,}."
+    counts = f"{players}: {len(sample.players):,}. Games: {len(sample.records):,}. Turns: {turns:,}."
+    return f"{counts} {_INTERVALS}"
+
+
+def games(sample: Sample, sources: Iterable[Source]) -> dict[str, str]:
+    return {"sources": source_name(sources), "SHA-256 of the games": sample.hash}
 
 
 def parameters_text(parameters: Mapping[str, float]) -> str:
@@ -39,7 +45,7 @@ def facts(given: Mapping[str, str], seed: int) -> Table:
         "python": platform.python_version(),
         **versions,
     }
-    caption = "The hash of games is of what the players did, whatever the format and order of the files."
+    caption = "Hashes are of the content, whatever the format of the files."
     return Table("provenance", caption, [Column("item"), Column("value")], list(rows.items()))
 
 

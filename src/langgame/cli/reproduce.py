@@ -1,0 +1,52 @@
+"""The `langgame reproduce` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from langgame.cli.arguments import Sources
+from langgame.cli.report import Corpus, Jobs, Page, Seed, Semantics, Speakers, category_tasks, finish
+from langgame.cli.terminal import progress, tell
+from langgame.errors import InputError
+
+
+def reproduce(
+    sources: Sources,
+    output: Page,
+    train: Corpus = None,
+    test: Corpus = None,
+    moves: Annotated[
+        Path | None, Option(metavar="TSV", help="For grammaticality. [default: random moves]")
+    ] = None,
+    semantics: Semantics = None,
+    speakers: Speakers = "",
+    seed: Seed = 0,
+    jobs: Jobs = 1,
+) -> None:
+    """Reproduce the paper's Table 4 and Figure 2 and, given corpora, the charts of the slides on categories.
+
+    Example: langgame reproduce players/ --train train.conllu --test test.conllu -o reproduction.html
+    """
+    from langgame.experiments.replay import Plan
+    from langgame.experiments.report import measure, page, provenance, published
+    from langgame.experiments.report.document import Document, Section
+    from langgame.experiments.sample import Sample
+    from langgame.sources.reading import read_records
+
+    page.check_place(output)
+    if (train or test or moves or semantics) and not (train and test):
+        raise InputError("the slides' charts need both --train and --test")
+    sample = Sample(read_records(sources, tell))
+    facts, slides = provenance.games(sample, sources), []
+    if train and test:
+        (tasks,), corpora = category_tasks(train, {"test": test}, semantics, speakers, seed, moves)
+        facts, slides = facts | corpora, [published.slides(tasks, progress)]
+    found = measure(sample, Plan(list(published.TABLE_4)), seed, jobs, progress)
+    notes = [*found.notes, *["The slides' charts are left out: they need --train and --test."] * (not slides)]
+    record = Section("Provenance", [provenance.facts(facts, seed), provenance.setups(found)])
+    lead = [provenance.summary(sample), *notes]
+    document = Document(
+        "The published experiments, run again", lead, [published.paper(found), *slides, record]
+    )
+    finish(document, output, ["table-4", "categories"], notes)

@@ -1,0 +1,29 @@
+"""Category models in a report."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+
+from langgame.categories.evaluation import MEASURES, Scores, Tasks
+from langgame.categories.text import Text
+from langgame.experiments.report.document import Cell, Column, Table
+
+
+def scores_table(name: str, caption: str, results: Sequence[Scores]) -> Table:
+    measures = [key for key in MEASURES if any(getattr(scores, key) is not None for scores in results)]
+    columns = [Column("model"), Column("categories"), *[Column(MEASURES[key], ".3f") for key in measures]]
+    rows: list[list[Cell]] = [
+        [s.model, s.categories, *[getattr(s, key) for key in measures]] for s in results
+    ]
+    return Table(name, caption, columns, rows)
+
+
+def hashes(tasks: Tasks, role: str = "test") -> dict[str, str]:
+    """Of all that the scores depend on."""
+    found = {"the train text": text_hash(tasks.train), f"the {role} text": text_hash(tasks.test)}
+    others = {f"the {role} moves": tasks.moves, "the semantic features": tasks.semantics}
+    return found | {what: sha256(ascii(data).encode()).hexdigest() for what, data in others.items() if data}
+
+
+def text_hash(text: Text) -> str:
+    """Of the words, their annotation and the sentences' ends."""
+    return sha256(ascii(text.types).encode() + text.codes.tobytes() + text.bounds.tobytes()).hexdigest()
