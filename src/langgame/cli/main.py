@@ -5,7 +5,20 @@ import sys
 
 import typer
 
-from langgame.cli import bench, categories, erase, fit, logs, play, replay, report, reproduce, serve, simulate, sweep
+from langgame.cli import (
+    bench,
+    categories,
+    erase,
+    fit,
+    logs,
+    play,
+    replay,
+    report,
+    reproduce,
+    serve,
+    simulate,
+    sweep,
+)
 from langgame.cli.terminal import tell
 from langgame.errors import LanggameError
 
