@@ -19,6 +19,17 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def five_free_ports():
+    while True:
+        first = free_port()
+        try:
+            for port in range(first, first + 5):
+                socket.create_server(("127.0.0.1", port)).close()
+            return first
+        except (OSError, OverflowError):
+            continue
+
+
 def wait_for(condition, seconds=90, what="the condition"):
     deadline = time.monotonic() + seconds
     while not (value := condition()):

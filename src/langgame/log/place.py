@@ -1,5 +1,6 @@
 """Where the stores are: a data folder or a Redis server."""
 
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -15,7 +16,10 @@ LOG_FILE = "log.sqlite"
 
 
 def private_folder(folder: Path) -> Path:
+    """A folder that already holds something keeps its mode, but the files made in it are private."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if folder.stat().st_uid == os.getuid() and not any(folder.iterdir()):
+        folder.chmod(0o700)
     return folder
 
 

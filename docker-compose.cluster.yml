@@ -1,0 +1,31 @@
+# Redis Cluster as the store: three primaries with two replicas each. A turn is acknowledged once a replica
+# has it too, so play goes on while any one node is down.
+#   docker compose -f docker-compose.yml -f docker-compose.cluster.yml up --wait
+
+x-node: &node
+  image: ${LANGGAME_IMAGE:-langgame}-redis
+  pull_policy: never
+  restart: unless-stopped
+  init: true
+  cap_drop: [ALL]
+  logging: {driver: json-file, options: {max-size: 20m, max-file: "5"}}
+  command: >-
+    --cluster-enabled yes --cluster-node-timeout 5000
+    --cluster-allow-replica-migration no --repl-diskless-sync-delay 0
+  environment:
+    CLUSTER_NODES: node-1 node-2 node-3 node-4 node-5 node-6 node-7 node-8 node-9
+  # Every node answers to the name in LANGGAME_REDIS, so a service can start while any of them is down.
+  networks: {default: {aliases: [redis]}}
+
+services:
+  redis: {<<: *node, hostname: node-1, networks: {default: {aliases: [node-1]}}, volumes: [node-1:/store]}
+  node-2: {<<: *node, volumes: [node-2:/store, data:/langgame]}
+  node-3: {<<: *node, volumes: [node-3:/store, data:/langgame]}
+  node-4: {<<: *node, volumes: [node-4:/store, data:/langgame]}
+  node-5: {<<: *node, volumes: [node-5:/store, data:/langgame]}
+  node-6: {<<: *node, volumes: [node-6:/store, data:/langgame]}
+  node-7: {<<: *node, volumes: [node-7:/store, data:/langgame]}
+  node-8: {<<: *node, volumes: [node-8:/store, data:/langgame]}
+  node-9: {<<: *node, volumes: [node-9:/store, data:/langgame]}
+
+volumes: {node-1: {}, node-2: {}, node-3: {}, node-4: {}, node-5: {}, node-6: {}, node-7: {}, node-8: {}, node-9: {}}
