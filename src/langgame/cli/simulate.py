@@ -32,6 +32,7 @@ def simulate(
     seed: Annotated[int, Option(min=0, max=2**32, metavar="N", help="The same seed, the same games.")] = 0,
     learner: Annotated[str, Option(metavar="NAME", help="With --via. [default: the server's]")] = "",
     settings: Parameters = None,
+    study: Annotated[str, Option(metavar="NAME", help="With --via: join this study, to pilot it.")] = "",
     jobs: Annotated[int, Option(min=1, max=4096, metavar="N", help="With --via: games at once.")] = 8,
 ) -> None:
     """Let simulated players play whole games, each in a generated language.
@@ -47,6 +48,10 @@ def simulate(
 
     if (output is None) == (via is None):
         raise InputError("give either -o LOG.jsonl or --via HOST:PORT")
+    if study and (output or learner or settings):
+        raise InputError("--study needs --via, and takes its learners from the study's conditions")
+    if output and output.suffix.lower() != ".jsonl" and (output.is_file() or not output.exists()):
+        raise InputError(f"{output}: a log's name ends in .jsonl")
     if output and (learner or settings):
         raise InputError("--learner and --set need --via: a log can be replayed under any learner")
     dials, played = Dials(synonyms, free_order, noise, compositionality), 0
@@ -60,7 +65,7 @@ def simulate(
         elif via:
             waiting = (Player(dials, seed, number) for number in range(1, players + 1))
             played = asyncio.run(
-                _play(via, waiting, turns, learner, parameters_from(settings), jobs, advance)
+                _play(via, waiting, turns, study, learner, parameters_from(settings), jobs, advance)
             )
     tell(f"{f'Wrote {output}' if output else f'Played at {via}'}. Games: {players:,}. Turns: {played:,}.")
 
@@ -69,6 +74,7 @@ async def _play(
     address: str,
     waiting: "Iterator[Player]",
     turns: int | None,
+    study: str,
     learner: str,
     parameters: Mapping[str, float],
     jobs: int,
@@ -77,12 +83,15 @@ async def _play(
     import asyncio
 
     from langgame.client import AsyncClient
-    from langgame.experiments.simulation.live import play_game, start_game
+    from langgame.experiments.simulation.live import join_study, play_game, start_game
 
     async def seat() -> int:
         played = 0
         for player in waiting:
-            game = await start_game(client, player, learner, parameters)
+            if study:
+                game = await join_study(client, address, player, study)
+            else:
+                game = await start_game(client, player, learner, parameters)
             played += (await play_game(game, player, turns)).turns
             advance(1)
         return played

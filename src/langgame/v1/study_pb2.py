@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from langgame.v1 import study_events_pb2 as langgame_dot_v1_dot_study__events__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17langgame/v1/study.proto\x12\x0blanggame.v1\x1a\x1elanggame/v1/study_events.proto\"\x1e\n\rInviteRequest\x12\r\n\x05study\x18\x01 \x01(\t\"U\n\x0eInviteResponse\x12\r\n\x05title\x18\x01 \x01(\t\x12\x0f\n\x07\x63onsent\x18\x02 \x01(\t\x12\x15\n\rid_parameters\x18\x03 \x03(\t\x12\x0c\n\x04open\x18\x04 \x01(\x08\"B\n\x0bJoinRequest\x12\r\n\x05study\x18\x01 \x01(\t\x12\x13\n\x0bparticipant\x18\x02 \x01(\t\x12\x0f\n\x07\x63onsent\x18\x03 \x01(\x08\"\x1f\n\x0cJoinResponse\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"\x1f\n\x0c\x42riefRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"s\n\rBriefResponse\x12\x14\n\x0cinstructions\x18\x01 \x01(\t\x12\x1f\n\x04\x61ids\x18\x02 \x01(\x0b\x32\x11.langgame.v1.Aids\x12+\n\ncompletion\x18\x03 \x01(\x0b\x32\x17.langgame.v1.Completion2\xce\x01\n\x0cStudyService\x12\x41\n\x06Invite\x12\x1a.langgame.v1.InviteRequest\x1a\x1b.langgame.v1.InviteResponse\x12;\n\x04Join\x12\x18.langgame.v1.JoinRequest\x1a\x19.langgame.v1.JoinResponse\x12>\n\x05\x42rief\x12\x19.langgame.v1.BriefRequest\x1a\x1a.langgame.v1.BriefResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17langgame/v1/study.proto\x12\x0blanggame.v1\x1a\x1elanggame/v1/study_events.proto\"\x1e\n\rInviteRequest\x12\r\n\x05study\x18\x01 \x01(\t\"U\n\x0eInviteResponse\x12\r\n\x05title\x18\x01 \x01(\t\x12\x0f\n\x07\x63onsent\x18\x02 \x01(\t\x12\x15\n\rid_parameters\x18\x03 \x03(\t\x12\x0c\n\x04open\x18\x04 \x01(\x08\"U\n\x0bJoinRequest\x12\r\n\x05study\x18\x01 \x01(\t\x12\x13\n\x0bparticipant\x18\x02 \x01(\t\x12\x0f\n\x07\x63onsent\x18\x03 \x01(\x08\x12\x11\n\tsimulated\x18\x04 \x01(\x08\"\x1f\n\x0cJoinResponse\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"\x1f\n\x0c\x42riefRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"s\n\rBriefResponse\x12\x14\n\x0cinstructions\x18\x01 \x01(\t\x12\x1f\n\x04\x61ids\x18\x02 \x01(\x0b\x32\x11.langgame.v1.Aids\x12+\n\ncompletion\x18\x03 \x01(\x0b\x32\x17.langgame.v1.Completion2\xce\x01\n\x0cStudyService\x12\x41\n\x06Invite\x12\x1a.langgame.v1.InviteRequest\x1a\x1b.langgame.v1.InviteResponse\x12;\n\x04Join\x12\x18.langgame.v1.JoinRequest\x1a\x19.langgame.v1.JoinResponse\x12>\n\x05\x42rief\x12\x19.langgame.v1.BriefRequest\x1a\x1a.langgame.v1.BriefResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,13 +37,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INVITERESPONSE']._serialized_start=104
   _globals['_INVITERESPONSE']._serialized_end=189
   _globals['_JOINREQUEST']._serialized_start=191
-  _globals['_JOINREQUEST']._serialized_end=257
-  _globals['_JOINRESPONSE']._serialized_start=259
-  _globals['_JOINRESPONSE']._serialized_end=290
-  _globals['_BRIEFREQUEST']._serialized_start=292
-  _globals['_BRIEFREQUEST']._serialized_end=323
-  _globals['_BRIEFRESPONSE']._serialized_start=325
-  _globals['_BRIEFRESPONSE']._serialized_end=440
-  _globals['_STUDYSERVICE']._serialized_start=443
-  _globals['_STUDYSERVICE']._serialized_end=649
+  _globals['_JOINREQUEST']._serialized_end=276
+  _globals['_JOINRESPONSE']._serialized_start=278
+  _globals['_JOINRESPONSE']._serialized_end=309
+  _globals['_BRIEFREQUEST']._serialized_start=311
+  _globals['_BRIEFREQUEST']._serialized_end=342
+  _globals['_BRIEFRESPONSE']._serialized_start=344
+  _globals['_BRIEFRESPONSE']._serialized_end=459
+  _globals['_STUDYSERVICE']._serialized_start=462
+  _globals['_STUDYSERVICE']._serialized_end=668
 # @@protoc_insertion_point(module_scope)

@@ -85,21 +85,25 @@ class JoinRequest(_message.Message):
     STUDY_FIELD_NUMBER: _builtins.int
     PARTICIPANT_FIELD_NUMBER: _builtins.int
     CONSENT_FIELD_NUMBER: _builtins.int
+    SIMULATED_FIELD_NUMBER: _builtins.int
     study: _builtins.str
     participant: _builtins.str
     """Their id on the recruiting platform. Letter case and surrounding space don't count."""
     consent: _builtins.bool
     """They agreed to the consent text."""
+    simulated: _builtins.bool
+    """The participant is a program, as in a pilot. Reports keep such games apart from people's."""
     def __init__(
         self,
         *,
         study: _builtins.str = ...,
         participant: _builtins.str = ...,
         consent: _builtins.bool = ...,
+        simulated: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["consent", b"consent", "participant", b"participant", "study", b"study"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["consent", b"consent", "participant", b"participant", "simulated", b"simulated", "study", b"study"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

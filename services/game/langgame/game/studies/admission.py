@@ -64,6 +64,7 @@ class Studies:
                 parameters=condition.parameters,
                 seed=study.seed if study.HasField("seed") else None,
                 tasks=study.tasks,
+                simulated=request.simulated,
                 rules=Rules(no_undo=not condition.aids.undo, no_skip=not condition.aids.skip),
             )
             game, _ = await self._games.open(name, start, token_hash, study.name, condition.name)

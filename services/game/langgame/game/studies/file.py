@@ -13,7 +13,7 @@ from langgame import limits
 from langgame.errors import InputError
 from langgame.files import reading
 from langgame.game.tasks import checked_task
-from langgame.learning.table import DEFAULT_LEARNER, kind_of, set_up
+from langgame.learning.table import DEFAULT_LEARNER, LEARNERS, kind_of, set_up
 from langgame.v1.study_events_pb2 import Aids, Completion, Condition, Study
 from langgame.v1.world_pb2 import Task
 from langgame.worlds.blocks.wall import parse_wall
@@ -38,9 +38,9 @@ _KEYS = (
 )
 _KINDS = {
     str: "text in quotes",
-    int: "a whole number",
-    float: "a number",
-    bool: "true or false",
+    int: "a whole number, without quotes",
+    float: "a number, without quotes",
+    bool: "true or false, without quotes",
     list: "a list",
     dict: "a table",
 }
@@ -55,6 +55,8 @@ class _Table:
             if keys is not None and key not in keys:
                 near = get_close_matches(key.lower(), keys, 1)
                 hint = f"did you mean {near[0]}?" if near else f"the keys here are {', '.join(keys)}"
+                if key in (*_KEYS, *_SETTINGS):
+                    hint = "the study's own keys go above the first line in [brackets]"
                 raise self.fault(key, f"unknown key; {hint}")
 
     def fault(self, key: str, cause: str) -> InputError:
@@ -73,7 +75,7 @@ class _Table:
         if value is None:
             raise self.fault(key, "it is missing")
         if type(value) is not kind and (kind, type(value)) != (float, int):
-            raise self.fault(key, f"expected {_KINDS[kind]}, not {str(value)[:40]!r}")
+            raise self.fault(key, f"expected {_KINDS[kind]}; found {value!r:.40}")
         if isinstance(value, str):
             value = value.strip()
             if not value and default is None:
@@ -115,7 +117,9 @@ def read_study(path: Path) -> Study:
     try:
         values = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
+        place = re.search(r"at line (\d+)", str(error))
+        line = f": {text.split(chr(10))[int(place[1]) - 1][:60]!r}" if place else ""
+        raise InputError(f"{path}: not valid TOML: {error}{line}") from None
     top = _Table(values, f"{path}: ", (*_KEYS, *_SETTINGS))
     name, parameter = top.get("name", str), top.get("id_parameter", str, "")
     if not _NAME.fullmatch(name):
@@ -127,7 +131,7 @@ def read_study(path: Path) -> Study:
     tasks = top.tables("tasks", ("start", "goal", "level"))
     return Study(
         name=name,
-        title=top.get("title", str, name),
+        title=top.get("title", str, "") or name,
         consent=top.get("consent", str),
         instructions=top.get("instructions", str, ""),
         id_parameters=[parameter] if parameter else _ID_PARAMETERS,
@@ -171,12 +175,13 @@ def _condition(table: _Table, base: Condition) -> Condition:
     condition.world = table.get("world", str, base.world).lower()
     if condition.world not in _WORLDS:
         raise table.fault("world", f"choose from {', '.join(_WORLDS)}")
-    condition.learner = table.get("learner", str, base.learner).lower()
+    learner = table.get("learner", str, base.learner)
+    condition.learner = learner if learner in LEARNERS or ":" in learner else learner.lower()
     with table.blaming("learner"):
         kind_of(condition.learner)
     parameters = table.table("parameters", None)
-    for name in {*parameters.values, *base.parameters}:
-        value = parameters.get(name, float, base.parameters.get(name))
+    for name in sorted({*parameters.values, *base.parameters}):
+        value = float(str(parameters.get(name, float, base.parameters.get(name))))  # too large is infinite
         with parameters.blaming(name):
             set_up(condition.learner, {name: value})
         condition.parameters[name] = value
