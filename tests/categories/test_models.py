@@ -14,6 +14,7 @@ from langgame.categories.describe import describe
 from langgame.categories.text import Text
 from langgame.errors import InputError
 from tests.categories.texts import CLASSES, small_corpora, toy, whole_state
+from tests.needs import ROOT
 
 every_model = pytest.mark.parametrize("name", models.MODELS)
 
@@ -114,3 +115,18 @@ def test_fine_fills_a_gap_and_prefers_the_right_order():
 def test_an_impossible_model_is_refused(name, size):
     with pytest.raises(InputError):
         models.create(name, size)
+
+
+def test_the_sample_of_the_saved_format_opens():
+    model = saved.load(ROOT / "tests" / "samples" / "categories-v1.npz")
+    assert (model.name, model.sentences) == ("coarse", 200)
+    assert {word for word, _ in model.fill(["the", "dog", "_", "a"], 2, most=4)} == set(CLASSES["VERB"])
+
+
+def test_a_later_format_and_a_pickle_are_refused(tmp_path):
+    saved.save(models.create(), tmp_path / "later.npz", entries={"version": 2})
+    with pytest.raises(InputError, match="version 2 of the format"):
+        saved.load(tmp_path / "later.npz")
+    np.savez(tmp_path / "pickle.npz", header=np.array([{}]))
+    with pytest.raises(InputError, match="not a category model"):
+        saved.load(tmp_path / "pickle.npz")

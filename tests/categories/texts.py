@@ -36,3 +36,42 @@ def toy_lines(sentences, seed=0):
 
 def whole_state(model):
     return {key: getattr(value, "tolist", lambda v=value: v)() for key, value in model.state().items()}
+
+
+def toy_chat(sentences, seed=0):
+    tags = {"DET": "det", "ADJ": "adj", "NOUN": "n", "VERB": "v"}
+    lines = ["@Begin"]
+    for row in toy(sentences, seed).rows():
+        words, items = [token.word for token in row], [f"{tags[token.upos]}|{token.word}" for token in row]
+        lines += [f"*MOT:\t{' '.join(words)} .", f"%mor:\t{' '.join(items)} ."]
+    return "\n".join([*lines, "@End\n"])
+
+
+CHAT = """@UTF8
+@Begin
+@Languages:\teng
+*MOT:\t&-um <I want> [/] I'm gonna [: going to]
+\tthe café . \x15100_900\x15
+%mor:\tpro:sub|I~aux|be&1S part|go-PRESP prep|to
+\tdet:art|the n|café .
+*CHI:\tNo !
+%mor:\tco|no !
+*MOT:\tdon't (.) go xxx (be)cause [=! shouts] ?
+%mor:\tmod|do~neg|not v|go conj|because ?
+%com:\tat the door
+*CHI:\tit's mine@c 0is +...
+@End
+"""
+
+CONLLU = """# sent_id = first
+# text = Don't go
+1-2\tDon't\t_\t_\t_\t_\t_\t_\t_\t_
+1\tDo\tdo\tAUX\tVBP\t_\t3\taux\t_\t_
+2\tn't\tnot\tPART\tRB\t_\t3\tadvmod\t_\t_
+3\tgo\tgo\tVERB\tVB\t_\t0\troot\t_\tSpaceAfter=No
+3.1\tgo\tgo\t_\t_\t_\t_\t_\t_\t_
+
+1\tCafé\tcafé\tNOUN\t_\t_\t0\troot\t_\t_
+"""
+
+PLAIN = "The café, at 3.5 ℃, is shut :-)\nМама мыла раму.\n我来了。\n"

@@ -5,13 +5,12 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from langgame.categories.corpora import chat, conllu, plain
+from langgame.categories.corpora import chat, conllu, pieces, plain
 from langgame.categories.corpora.options import Reading
-from langgame.categories.corpora.pieces import pieces
 from langgame.categories.text import Text
 from langgame.errors import InputError
 
-__all__ = ["Reading", "load", "read"]
+__all__ = ["Reading", "files", "load", "read"]
 
 _FORMATS = {".cha": "chat", ".conllu": "conllu", ".conll": "conllu", ".txt": "plain"}
 _DEFAULT = Reading()
@@ -22,7 +21,7 @@ def read(corpora: Iterable[Path], reading: Reading = _DEFAULT, *, named: bool = 
     corpora = list(corpora)
     heard: set[str] = set()
     found = False
-    for path in [path for corpus in corpora for path in _files(corpus, reading)]:
+    for path in [path for corpus in corpora for path in files(corpus, reading)]:
         for text in _read_file(path, reading, named, heard):
             if len(text):
                 found = True
@@ -49,25 +48,26 @@ def _suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _files(corpus: Path, reading: Reading) -> list[Path]:
+def files(corpus: Path, reading: Reading = _DEFAULT) -> list[Path]:
+    """The files of a corpus, in the order in which they are read."""
     if not corpus.exists():
         raise InputError(f"{corpus}: {os.strerror(errno.ENOENT)}")
     if not corpus.is_dir():
         return [corpus]
-    files = [
+    found = [
         path
         for path in sorted(corpus.rglob("*"))
         if _suffix(path) in _FORMATS
         and path.is_file()
         and not any(part.startswith(".") for part in path.relative_to(corpus).parts)
     ]
-    if not files:
+    if not found:
         raise InputError(f"{corpus}: holds no {', '.join(_FORMATS)} file")
     # Treebanks and CHILDES downloads come with LICENSE.txt, 0types.txt and the like.
-    annotated = [path for path in files if _suffix(path) != ".txt"]
-    if annotated and len(annotated) < len(files):
+    annotated = [path for path in found if _suffix(path) != ".txt"]
+    if annotated and len(annotated) < len(found):
         reading.warn(f"{corpus}: .txt files beside annotated ones are left out; name them to read them")
-    return annotated or files
+    return annotated or found
 
 
 def _read_file(path: Path, reading: Reading, named: bool, heard: set[str]) -> Iterator[Text]:
@@ -81,7 +81,7 @@ def _read_file(path: Path, reading: Reading, named: bool, heard: set[str]) -> It
 
     transcript = chat.Transcript(reading, heard)
     sentences = 0
-    for piece in pieces(path, boundary):
+    for piece in pieces.read(path, boundary):
         if kind == "chat":
             yield transcript.read(piece)
         elif kind == "conllu":

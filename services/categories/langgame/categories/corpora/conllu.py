@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from langgame.categories.corpora.options import Reading
+from langgame.categories.corpora.options import Reading, composed, word
 from langgame.categories.corpora.pieces import Piece
 from langgame.categories.text import Text, Token
 from langgame.compiled import Ints, Longs, compiled
@@ -38,16 +39,15 @@ def read(piece: Piece, reading: Reading, sentences_before: int | None) -> Text:
         for number, (start, end) in enumerate(heads[:sentences].tolist(), sentences_before + 1):
             match = _SENT_ID.search(data[start:end].decode())
             names.append(match[1].strip() if match else piece.name(number))
-    columns = (data[start:end].decode().split("\t") for start, end in spans[:types].tolist())
-    found = [
-        Token(reading.word(form), _value(lemma), _value(upos), _value(xpos))
-        for form, lemma, upos, xpos in columns
-    ]
+    found = [_token(data[start:end], reading.keep_case) for start, end in spans[:types].tolist()]
     return Text(found, codes[:tokens].copy(), bounds[: sentences + 1].copy(), names, piece.content)
 
 
-def _value(column: str) -> str:
-    return "" if column == "_" else column
+@lru_cache(maxsize=1 << 16)
+def _token(columns: bytes, keep_case: bool) -> Token:
+    form, *annotation = composed(columns.decode()).split("\t")
+    lemma, upos, xpos = ("" if value == "_" else value for value in map(str.strip, annotation))
+    return Token(word(form.strip() or form, keep_case), lemma, upos.upper(), xpos)
 
 
 def _describe(fault: int, line: str) -> str:

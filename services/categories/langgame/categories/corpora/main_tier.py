@@ -10,6 +10,7 @@ DEEPEST = 50  # groups within groups
 _TIME_MARK = re.compile("\x15[^\x15]*\x15|[•·]\\d+_\\d+[•·]")
 _ELEMENT = re.compile(r"\[[^\[\]]*\]|\+[<,]|[,;“”„‡<>\[\]]|[^\s,;“”„‡<>\[\]]+")
 _RETRACINGS = frozenset(["[/]", "[//]", "[///]", "[/-]", "[/?]", "[e]"])
+_REPLACEMENT = re.compile(r"\[:(?![:=])")  # after [:: word], %mor still describes what was said
 _UNINTELLIGIBLE = frozenset(["xxx", "yyy", "www", "xx", "yy"])
 _LINKERS = frozenset(['+"', "+^", "+<", "+,", "++", "+≈", "+≋"])
 _PAUSE = re.compile(r"\([\d:.]+\)|#[\d_:#]*")
@@ -41,7 +42,7 @@ def spoken(tier: str) -> list[str]:
             raise InputError("a [ is never closed" if element == "[" else "a ] closes no [")
         elif element in _RETRACINGS:
             del forms[scope:]
-        elif element.startswith(("[: ", "[:\t")):
+        elif _REPLACEMENT.match(element):
             forms[scope:] = [form for word in element[2:-1].split() for form in _forms(word)]
         elif element[0] != "[":
             scope = len(forms)

@@ -17,5 +17,14 @@ class Reading:
     warn: Callable[[str], None] = lambda message: None
 
     def word(self, form: str) -> str:
-        """A word as the models see it. Accents typed as one character or as two are the same."""
-        return unicodedata.normalize("NFC", form if self.keep_case else form.lower())
+        return word(form, self.keep_case)
+
+
+def word(form: str, keep_case: bool) -> str:
+    """A word as the models see it."""
+    return composed(form if keep_case else form.lower())
+
+
+def composed(text: str) -> str:
+    """Accents typed as one character or as two are the same."""
+    return unicodedata.normalize("NFC", text)

@@ -30,7 +30,7 @@ def _legible(match: re.Match[str]) -> str:
     return match[0] if match[0].isprintable() and not match[0].isspace() else "_"
 
 
-def pieces(path: Path, boundary: Callable[[str], str]) -> Iterator[Piece]:
+def read(path: Path, boundary: Callable[[str], str]) -> Iterator[Piece]:
     """`boundary` sees the file's head, and gives the pattern after which the file may be cut."""
     with reading(path) as file:
         rest, line = file.read(PIECE), 1

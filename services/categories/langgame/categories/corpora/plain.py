@@ -41,7 +41,7 @@ def _split(form: str) -> tuple[str, ...]:
 
 def _peel(form: str) -> tuple[str, ...]:
     core = form.strip(_MARKS)
-    if not any(map(str.isalnum, core)):
+    if core.isascii() and not any(map(str.isalnum, core)):  # ... and :-)
         return (form,)
     start = len(form) - len(form.lstrip(_MARKS))
     end = start + len(core)

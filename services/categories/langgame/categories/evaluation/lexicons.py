@@ -74,6 +74,8 @@ class _WordNet:
 
     def _lines(self, kind: str) -> Iterator[tuple[str, list[str]]]:
         path = self._folder / f"{kind}.{_FILES[self._pos]}"
+        if not path.is_file():
+            raise InputError(f"{self._folder}: not WordNet's database: it holds no {path.name}")
         with reading(path) as file:
             for number, line in enumerate(file, 1):
                 if not line[0].isspace():  # the licence is indented

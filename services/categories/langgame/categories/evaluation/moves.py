@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from langgame.categories.corpora.options import composed
 from langgame.categories.evaluation.table import read_table, write_table
 from langgame.categories.models import Model
 from langgame.categories.text import Text
@@ -36,7 +37,8 @@ class Moves:
     @staticmethod
     def read(path: Path, text: Text) -> "Moves":
         """The moves that a file gives for this text. Every row must name one of its sentences."""
-        places, uses = {name: place for place, name in enumerate(text.names)}, Counter(text.names)
+        names = list(map(composed, text.names))
+        places, uses = {name: place for place, name in enumerate(names)}, Counter(names)
         lengths, rows = np.diff(text.bounds).tolist(), []
         for place, (name, *cells) in read_table(path, COLUMNS):
             if uses[name] != 1:
@@ -44,12 +46,10 @@ class Moves:
                     f"{place}: the test corpus has {uses[name] or 'no'} sentences called {name[:60]!r}"
                 )
             length = lengths[places[name]]
-            numbers = [cell.removesuffix(".0") for cell in cells]
-            if not all(
-                number.isdecimal() and len(number) < 10 and int(number) < length for number in numbers
-            ):
+            source, target = map(_whole, cells)
+            if not (0 <= source < length and 0 <= target < length):
                 raise InputError(f"{place}: from and to must be whole numbers from 0 to {length - 1}")
-            rows.append((places[name], int(numbers[0]), int(numbers[1])))
+            rows.append((places[name], source, target))
         if not rows:
             raise InputError(f"{path}: has no rows")
         return Moves(rows)
@@ -67,6 +67,14 @@ class Moves:
         for tokens, (_, source, target) in zip(twins, self.rows, strict=True):
             tokens.insert(target, tokens.pop(source))
         return originals, Text.annotated(twins)
+
+
+def _whole(cell: str) -> int:
+    """A whole number however a spreadsheet writes it, or else -1."""
+    try:
+        return int(number) if (number := float(cell)).is_integer() else -1
+    except ValueError:
+        return -1
 
 
 def grammaticality(model: Model, test: Text, moves: Moves) -> float | None:

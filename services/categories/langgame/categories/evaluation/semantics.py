@@ -1,9 +1,9 @@
 """The semantic features of nouns and verbs."""
 
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
+from langgame.categories.corpora.options import word
 from langgame.categories.evaluation.table import read_table, write_table
 from langgame.categories.text import Token
 from langgame.errors import InputError
@@ -13,7 +13,7 @@ _PARTS = {"noun": "n", "verb": "v"}  # UD's tags, in UPOS or in a recent %mor ti
 
 
 def key(lemma: str, pos: str) -> tuple[str, str]:
-    return unicodedata.normalize("NFC", lemma.lower()), _PARTS.get(pos.lower(), pos.lower())
+    return word(lemma, keep_case=False), _PARTS.get(pos.lower(), pos.lower())
 
 
 def entry(token: Token) -> tuple[str, str]:
@@ -43,4 +43,4 @@ class Semantics:
 
     def write(self, path: Path) -> None:
         rows = sorted(self.features.items(), key=lambda row: row[0][::-1])
-        write_table(path, COLUMNS, [(*word, " ".join(names)) for word, names in rows])
+        write_table(path, COLUMNS, [(*head, " ".join(names)) for head, names in rows])

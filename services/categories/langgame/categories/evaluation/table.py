@@ -4,6 +4,8 @@ import csv
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from langgame import spreadsheet
+from langgame.categories.corpora.options import composed
 from langgame.errors import InputError
 from langgame.files import reading, replacing
 
@@ -38,7 +40,11 @@ def _cells(text: str, separator: str) -> list[str]:
         cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True), [])
     except csv.Error:  # a bare quotation mark is a word like any other
         cells = text.split(separator)
-    return [cell.strip() for cell in cells]
+    return [_unguarded(composed(cell.strip())) for cell in cells]
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if spreadsheet.cell(cell[1:]) == cell else cell
 
 
 def _layout(text: str, columns: Sequence[str]) -> tuple[str, list[int], int] | None:
@@ -55,4 +61,6 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
     if path.suffix.lower() == ".gz":
         raise InputError(f"{path}: tables are written as plain text; drop the .gz")
     with replacing(path) as file:
-        csv.writer(file, delimiter="\t", lineterminator="\n").writerows([columns, *rows])
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(
+            map(spreadsheet.cell, row) for row in [columns, *rows]
+        )

@@ -45,10 +45,11 @@ class Greedy(Model):
         if largest >= len(self._gains):
             numbers = np.arange(1.0, max(largest + 1, 2 * len(self._gains)))
             self._gains = np.append(0.0, self.gain(numbers))
-            self._biases = np.append(0.0, self.bias(numbers, len(self.templates)))
+            biases = self.bias(numbers, len(self.templates))
+            self._biases = np.append(0.0, biases) if biases.any() else np.zeros(0)
         self._sizes = grown(self._sizes, self.categories + room)
         labels, tally = np.empty(len(rows), np.int32), self.tally
-        scores, touched = np.zeros(self.categories + room), np.empty(self.categories + room, np.int32)
+        scores, touched = np.zeros(self.categories + room), np.empty(self.categories + room + 1, np.int32)
         self.categories = _choose(
             rows, tally.rows, tally.cells, tally.used, self._sizes, self.categories,
             self._gains, self._biases, self.novelty, learning, scores, touched, labels,
@@ -77,28 +78,28 @@ def _choose(
     biases: Floats, novelty: float, learning: bool, scores: Floats, touched: Ints, labels: Ints,
 ) -> int:  # fmt: skip
     """Label each token from its features' rows; return the number of categories. Ties go to the oldest."""
+    # Unsigned indices spare numba its test for negative ones, and the loops over cells have no branch.
     for i in range(len(tokens)):
-        candidates = 0
+        candidates = np.uint64(0)
         for j in range(tokens.shape[1]):
             row = tokens[i, j]
             if row != ABSENT:
-                for cell in range(rows[row, START], rows[row, START] + rows[row, LENGTH]):
+                start = np.uint64(rows[row, START])
+                for cell in range(start, start + np.uint64(rows[row, LENGTH])):
                     category = np.uint32(cells[cell, ITEM])
-                    if scores[category] == 0:
-                        touched[candidates] = category
-                        candidates += 1
-                    scores[category] += gains[np.uint32(cells[cell, COUNT])]
-        best = -np.inf
+                    score = scores[category]
+                    touched[candidates] = category
+                    candidates += np.uint64(score == 0)
+                    scores[category] = score + gains[np.uint32(cells[cell, COUNT])]
+        best, label = -np.inf, ABSENT
         for place in range(candidates):
             category = np.uint32(touched[place])
-            scores[category] += biases[sizes[category]]
-            best = max(best, scores[category])
-        label = ABSENT
-        for place in range(candidates):
-            other = touched[place]
-            if scores[other] >= best - TIE and (label == ABSENT or other < label):
-                label = other
-            scores[other] = 0
+            score = scores[category] + (biases[np.uint64(sizes[category])] if len(biases) else 0.0)
+            scores[category] = 0
+            if score >= best - TIE:
+                other = int(touched[place])
+                label = other if score > best + TIE else min(label, other)
+                best = max(best, score)
         if learning:
             if best <= novelty:
                 label = min(categories, MOST_WORDS - 1)

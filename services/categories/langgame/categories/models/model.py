@@ -190,7 +190,7 @@ class Model(ABC):
         within(unpack(keys[own])[1], 0, len(self.words))
         self.categories = int(categories.max(initial=-1)) + 1
         self._sizes = np.bincount(categories[own], counts[own], self.categories).astype(np.int64)
-        self.tokens = int(self._sizes.sum())
+        self.tokens = int(within(self._sizes, 1, MOST_TOKENS + 1).sum())
         _, categories, counts = self.tally.entries()
         within(self._sizes[categories] - counts, 0, MOST_TOKENS)
         trigrams = within(state["trigram_keys"], 0, 1 << 63)

@@ -1,0 +1,16 @@
+"""The `langgame categories` commands."""
+
+import typer
+
+from langgame.cli.categories import scoring, using
+
+app = typer.Typer(
+    help="Sort words into categories. Example: langgame categories train transcripts/ -o model.npz",
+    no_args_is_help=True,
+)
+app.command()(using.train)
+app.command()(using.label)
+app.command()(using.show)
+app.command()(scoring.evaluate)
+app.command("moves")(scoring.make_moves)
+app.command("semantics")(scoring.make_semantics)

@@ -1,0 +1,18 @@
+"""Results on standard output."""
+
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from langgame.cli.terminal import printable
+
+if TYPE_CHECKING:
+    pass
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """Files and pipes get UTF-8 whatever the locale, and a terminal gets nothing that it would obey."""
+    if sys.stdout.isatty():
+        lines = ("\t".join(map(printable, line.split("\t"))) for line in lines)
+    sys.stdout.buffer.write("".join([f"{line}\n" for line in lines]).encode())
+    sys.stdout.buffer.flush()

@@ -1,0 +1,151 @@
+"""The commands that train a model and use it."""
+
+import json
+import sys
+from contextlib import nullcontext
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from langgame.cli.categories.options import (
+    MODELS,
+    AsJson,
+    Corpora,
+    KeepCase,
+    KeepOneWord,
+    KeepPunctuation,
+    Labels,
+    Output,
+    Saved,
+    Size,
+    Speakers,
+    Tokenized,
+    check_outputs,
+    reading_of,
+)
+from langgame.cli.categories.printing import print_lines
+from langgame.cli.terminal import printable, progress, tell
+from langgame.errors import InputError
+
+if TYPE_CHECKING:
+    from langgame.categories.describe import Category
+    from langgame.categories.models import Model
+
+
+def train(
+    corpora: Corpora,
+    model: Annotated[str | None, Option(metavar="NAME", help=f"{MODELS}.")] = None,
+    categories: Size = None,
+    resume: Annotated[Path | None, Option(metavar="MODEL", help="Go on training a saved model.")] = None,
+    labels: Labels = None,
+    output: Output = None,
+    speakers: Speakers = None,
+    keep_case: KeepCase = False,
+    keep_punctuation: KeepPunctuation = False,
+    keep_one_word: KeepOneWord = False,
+    tokenized: Tokenized = False,
+) -> None:
+    """Learn categories in one pass.
+
+    Example: langgame categories train transcripts/ --speakers MOT --model coarse -o model.npz
+    """
+    from langgame.categories import models, saved
+    from langgame.categories.corpora import read
+    from langgame.files import replacing
+
+    check_outputs([labels, output], corpora)
+    check_outputs([labels], [resume])
+    if resume:
+        learner = saved.load(resume)
+        if (
+            model not in (None, learner.name)
+            or categories not in (None, learner.ceiling)
+            or keep_case > learner.keep_case
+        ):
+            raise InputError(f"{resume}: a saved model keeps its own --model, --categories and --keep-case")
+    else:
+        learner = models.create(model or models.DEFAULT, categories)
+        learner.keep_case = keep_case
+    reading = reading_of(speakers, learner.keep_case, keep_punctuation, keep_one_word, tokenized)
+    with replacing(labels) if labels else nullcontext() as file, progress("Words learned") as advance:
+        for text in read(corpora, reading, named=False):
+            given = learner.learn(text)
+            if file:
+                file.write(text.lines(given))
+            advance(text.tokens)
+        learner.check_trained()
+    if output:
+        saved.save(learner, output)
+    tell(_summary(learner) + ("" if output or labels else "; add -o MODEL to keep them"))
+
+
+def label(
+    model: Saved,
+    corpora: Corpora,
+    speakers: Speakers = None,
+    keep_punctuation: KeepPunctuation = False,
+    keep_one_word: KeepOneWord = False,
+    tokenized: Tokenized = False,
+) -> None:
+    """Print a corpus as CoNLL-U, with each word's category in MISC.
+
+    Example: langgame categories label model.npz new.cha > new.conllu
+    """
+    from langgame.categories import saved
+    from langgame.categories.corpora import conllu, read
+
+    learner = saved.load(model)
+    reading = reading_of(speakers, True, keep_punctuation, keep_one_word, tokenized)
+    seen = replace(reading, keep_case=learner.keep_case).word
+    with nullcontext(lambda _: None) if sys.stdout.isatty() else progress("Words labelled") as advance:
+        for text in read(corpora, reading):
+            given = learner.label(replace(text, types=[t._replace(word=seen(t.word)) for t in text.types]))
+            print_lines(conllu.labelled(text, given))
+            advance(text.tokens)
+
+
+def show(
+    model: Saved,
+    most: Annotated[int, Option(min=0, metavar="N", help="How many categories; 0 for all.")] = 40,
+    words: Annotated[int, Option(min=1, metavar="N", help="How many words of each.")] = 12,
+    contexts: Annotated[int, Option(min=0, metavar="N", help="How many contexts of each.")] = 6,
+    as_json: AsJson = False,
+) -> None:
+    """List the largest categories, with their typical words and contexts.
+
+    Example: langgame categories show model.npz --most 10
+    """
+    from langgame.categories import saved
+    from langgame.categories.describe import describe
+
+    learner = saved.load(model)
+    described = describe(learner, most or None, words, contexts)
+    tell(
+        _summary(learner)
+        + (f"; these are the largest {most}" if len(described) == most < learner.categories else "")
+    )
+    print_lines(
+        line
+        for c in described
+        for line in ([json.dumps(asdict(c), ensure_ascii=False)] if as_json else _entry(c))
+    )
+
+
+def _summary(model: "Model") -> str:
+    return (
+        f"{model.name}: {model.categories:,} categories from {model.tokens:,} tokens"
+        f" of {len(model.words):,} words in {model.sentences:,} sentences"
+    )
+
+
+def _entry(category: "Category") -> list[str]:
+    members = f"{category.types:,} words" if category.types > 1 else "1 word"
+    lines = [
+        f"Category {category.number}: {category.tokens:,} tokens of {members}",
+        "  words     " + " ".join(word for word, _ in category.words),
+    ]
+    if category.contexts:
+        lines.append("  contexts  " + " | ".join(context for context, _ in category.contexts))
+    return [printable(line) for line in lines]

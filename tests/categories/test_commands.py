@@ -1,0 +1,124 @@
+"""`langgame categories`, and the examples in docs/categories.md."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from langgame.cli.categories import app
+from langgame.errors import InputError
+from tests.categories.texts import CLASSES, CONLLU, toy_chat
+from tests.docs.test_examples import blocks, run
+from tests.needs import ROOT, lacking, langgame
+
+PAGE = "docs/categories.md"
+PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"], str(ROOT / ".tools" / "bin")])
+
+
+@pytest.fixture(autouse=True)
+def corpora(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for seed, name in enumerate(["transcripts/a.cha", "transcripts/b.cha", "later/c.cha"]):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(toy_chat(100, seed))
+
+
+def categories(line):
+    result = CliRunner().invoke(app, line.split(), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def shell(script):
+    return run("sh", "-ec", script, env=os.environ | {"PATH": PATH})
+
+
+def test_the_pages_first_commands_run():
+    shown = shell(blocks(PAGE, "sh")[0])
+    assert "Category 0" in shown
+    assert "5-gram" in shown
+    assert "Category=" in Path("later.conllu").read_text()
+    assert Path("bars.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_pages_tasks_run():
+    if not Path("/usr/share/wordnet").is_dir():
+        lacking("WordNet in /usr/share/wordnet")
+    name, *scores = shell(blocks(PAGE, "sh")[1]).splitlines()[-1].split()
+    assert (name, len([score for score in scores if score != "-"])) == ("fine", 6)
+
+
+def test_the_pages_python_runs():
+    fillers = run(sys.executable, "-c", blocks(PAGE, "python")[0]).splitlines()[-1]
+    assert sum(verb in fillers for verb in CLASSES["VERB"]) == 3
+
+
+def test_the_pages_grpc_calls_run(server):
+    if not shutil.which("grpcurl", path=PATH):
+        lacking("grpcurl")
+    script = blocks(PAGE, "sh")[2].replace("50052", str(server.categories_port))
+    assert '"word": "dog"' in shell(script.replace("langgame-data", str(server.data)))
+
+
+def test_resumed_training_gives_the_labels_of_one_run():
+    categories("train transcripts --labels whole.txt")
+    categories("train transcripts/a.cha --labels a.txt -o model.npz")
+    categories("train transcripts/b.cha --labels b.txt --resume model.npz -o model.npz")
+    assert Path("a.txt").read_text() + Path("b.txt").read_text() == Path("whole.txt").read_text()
+    assert len(Path("whole.txt").read_text().splitlines()) == 200
+
+
+def test_labelling_changes_nothing_but_misc():
+    Path("in.conllu").write_text(CONLLU, encoding="utf-8")
+    categories("train in.conllu --model words -o model.npz")
+    labelled = categories("label model.npz in.conllu")
+    assert [line.rpartition("\t")[0] for line in labelled.strip().split("\n")] == [
+        line.rpartition("\t")[0] for line in CONLLU.strip().split("\n")
+    ]
+    assert "\tSpaceAfter=No|Category=2\n" in labelled
+    Path("again.conllu").write_text(labelled, encoding="utf-8")
+    assert categories("label model.npz again.conllu") == labelled
+
+
+def test_json_has_null_where_a_task_lacks_its_data():
+    scores = json.loads(categories("evaluate --train transcripts --test later --model delta-h --json"))
+    assert [name for name, value in scores.items() if value is None] == ["map", "grammaticality"]
+    assert {"categories", "vi", "ari", "mrr", "mrr_max"} < set(scores)
+
+
+def test_show_spells_out_what_a_terminal_would_obey():
+    Path("odd.txt").write_text("the \x1b[2Jdog\n")
+    categories("train odd.txt -o model.npz")
+    assert "\\x1b[2jdog" in categories("show model.npz")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train absent.cha", "absent.cha: No such file"),
+        ("train transcripts -o transcripts/a.cha", "is also an input"),
+        ("train later/c.cha --labels later/c.cha", "is also an input"),
+        ("train -o transcripts/a.cha transcripts/b.cha", "is a corpus"),
+        ("train later -o absent/model.npz", "no such folder"),
+        ("train later --model delta-h --categories 9", "finds its own number"),
+        ("show later/c.cha", "not a category model"),
+        ("evaluate --train later --test later --model brown", "no category model 'brown'"),
+        ("evaluate --train later --test later --chart bars.gif", "a chart's name ends in"),
+        ("semantics --wordnet later -o features.tsv", "WordNet"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_cause(line, message):
+    with pytest.raises(InputError, match=message):
+        categories(line)
+
+
+def test_a_malformed_line_ends_in_one_line_and_leaves_old_outputs_whole():
+    Path("labels.txt").write_text("old")
+    Path("transcripts/z.cha").write_text("@Begin\n*MOT:\tbig [dog .\n")
+    done = langgame("categories", "train", "transcripts", "--labels", "labels.txt", check=False)
+    assert (done.returncode, done.stderr) == (1, "langgame: transcripts/z.cha:2: a [ is never closed\n")
+    assert Path("labels.txt").read_text() == "old"
