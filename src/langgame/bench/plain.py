@@ -1,6 +1,6 @@
 """The paper's learners written straight from its equations, with dictionaries.
 
-It is the baseline of the benchmarks, and the tests hold the fast learners to it, so it shares none of their code.
+It is the benchmarks' baseline, and the tests hold the fast learners to it, so it shares none of their code.
 """
 
 from collections import defaultdict
