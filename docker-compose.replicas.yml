@@ -16,7 +16,7 @@ services:
   game-2:
     extends: {file: docker-compose.yml, service: game}
     environment: *replicas
-    ports: !override ["${LANGGAME_PUBLISH:-127.0.0.1}:${LANGGAME_GRPC_PORT_2:-50055}:50051"]
+    ports: !override ["${LANGGAME_PUBLISH_GRPC:-127.0.0.1}:${LANGGAME_GRPC_PORT_2:-50055}:50051"]
 
   parser-2:
     extends: {file: docker-compose.yml, service: parser}

@@ -66,7 +66,7 @@ services:
     command: serve --only game
     environment: *environment
     volumes: [learners:/learners, data:/langgame, *files]
-    ports: ["${LANGGAME_PUBLISH:-127.0.0.1}:${LANGGAME_GRPC_PORT:-50051}:50051"]
+    ports: ["${LANGGAME_PUBLISH_GRPC:-127.0.0.1}:${LANGGAME_GRPC_PORT:-50051}:50051"]
     depends_on: {redis: *healthy, parser: {condition: service_started}, pragmatics: {condition: service_started}}
 
   categories:
@@ -74,7 +74,7 @@ services:
     command: serve --only categories
     environment: *environment
     volumes: [data:/langgame, *files]
-    ports: ["${LANGGAME_PUBLISH:-127.0.0.1}:${LANGGAME_CATEGORIES_PORT:-50052}:50052"]
+    ports: ["${LANGGAME_PUBLISH_GRPC:-127.0.0.1}:${LANGGAME_CATEGORIES_PORT:-50052}:50052"]
     depends_on: {redis: *healthy}
 
   web:

@@ -103,10 +103,8 @@ async def connected(system, scripts, players, seconds):
     memory = megabytes(system)
     await asyncio.gather(*[client.close() for client, _ in seated])
     median, slow = np.percentile(latencies, [50, 99]) * 1000
-    print(
-        f"  {players:,} connected: {len(latencies) / seconds:.0f} turns a second; a turn takes {median:.1f} ms"
-    )
-    print(f"  at the median and {slow:.1f} at the 99th percentile; {sum(memory.values())} MB {memory}")
+    print(f"  {players:,} connected: {len(latencies) / seconds:.0f} turns a second; a turn takes")
+    print(f"  {median:.1f} ms at the median and {slow:.1f} at p99; {sum(memory.values())} MB {memory}")
 
 
 def size_on_disk(folder, pattern):
@@ -135,10 +133,9 @@ def measure(folder, server, original, games, scripts, given):
         begun = time.monotonic()
         server.start()
         print(f"  Redis restarts in {time.monotonic() - begun:.2f} s with {turns:,} turns")
+        written = size_on_disk(server.folder, "*")
         held = psutil.Process(server.process.pid).memory_info().rss
-        print(
-            f"  bytes a turn: {held / turns:.0f} in memory, {size_on_disk(server.folder, '*') / turns:.0f} on disk"
-        )
+        print(f"  bytes a turn: {held / turns:.0f} in memory, {written / turns:.0f} on disk")
     else:
         print(f"  bytes a turn: {size_on_disk(system.data, 'log.sqlite*') / turns:.0f} on disk")
     with system:

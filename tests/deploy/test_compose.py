@@ -9,7 +9,7 @@ from tests.deploy.crowd import Crowd
 from tests.deploy.faults import broken, inflict, wait_until_ready
 from tests.deploy.stack import Stack
 from tests.games import play, spoken_turns
-from tests.needs import langgame
+from tests.needs import ROOT, langgame
 from tests.system import System, wait_for
 
 pytestmark = pytest.mark.timeout(1800)  # the first test builds the images
@@ -79,8 +79,8 @@ def test_a_service_that_dies_is_started_again(stack):
     wait_until_ready(stack, "parser")
 
 
-def test_a_game_outlasts_its_containers_and_moves_to_sqlite_by_a_backup(stack, memory, tmp_path):
-    turns = spoken_turns(30)
+def test_a_game_outlasts_its_containers_and_moves_to_sqlite_and_back(stack, memory, tmp_path):
+    turns = spoken_turns(40)
     with stack.client() as client:
         lists = play(game := client.start(own_states=True, free_play=True), turns[:10])
         stack.command("stop")
@@ -96,5 +96,14 @@ def test_a_game_outlasts_its_containers_and_moves_to_sqlite_by_a_backup(stack, m
         lists += play(game, turns[10:20])
     langgame("restore", stack.export(tmp_path / "backup.jsonl"), "--data", tmp_path / "data")
     with System(tmp_path) as system, system.client() as client:
-        lists += play(client.resume(game.id, game.token), turns[20:])
+        lists += play(client.resume(game.id, game.token), turns[20:30])
+    langgame("export", *system.store, "-o", tmp_path / "moved.jsonl")
+    stack.command("down", "--volumes", "--timeout", "0")
+    restore = "cat >/tmp/log.jsonl && langgame restore /tmp/log.jsonl"
+    assert restore in (ROOT / "docs" / "deploy.md").read_text()
+    with (tmp_path / "moved.jsonl").open() as backup:
+        stack.command("run", "--rm", "-T", "--entrypoint", "sh", "game", "-c", restore, stdin=backup)
+    stack.compose.start()
+    with stack.client() as client:
+        lists += play(client.resume(game.id, game.token), turns[30:])
     assert lists == play(memory.start(own_states=True, free_play=True), turns)

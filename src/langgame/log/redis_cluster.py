@@ -53,7 +53,7 @@ class RedisCluster:
 
     async def rewrite_files(self) -> None:
         for node in await self._members():
-            await node.rewrite_files()
+            await node.rewrite_files(snapshot=True)  # a replica keeps the one that it was first sent
 
     async def close(self) -> None:
         for node in (self._seed, *self._nodes.values()):

@@ -91,7 +91,7 @@ class RedisNode:
         ]:
             raise InputError(f"{self.name} could lose turns: {'; '.join(wrong)}")
 
-    async def rewrite_files(self) -> None:
+    async def rewrite_files(self, *, snapshot: bool = False) -> None:
         """Have Redis write its files afresh, so that they hold nothing that was deleted."""
         state = await self._idle()
         if state["aof_enabled"]:
@@ -99,8 +99,7 @@ class RedisNode:
             if (await self._idle())["aof_last_bgrewrite_status"] != "ok":
                 raise UnavailableError(f"{self.name} couldn't rewrite its append-only file; see its log")
         (snapshots,) = await self.run([("CONFIG GET", "save")])
-        # A replica keeps the snapshot that it was first sent.
-        if snapshots["save"] or state["rdb_saves"] or (await self.run([("ROLE",)]))[0][0] != b"master":
+        if snapshot or snapshots["save"] or state["rdb_saves"]:
             await self.run([("BGSAVE",)])
             if (await self._idle())["rdb_last_bgsave_status"] != "ok":
                 raise UnavailableError(f"{self.name} couldn't write its snapshot; see its log")
