@@ -24,7 +24,7 @@ class _Tally:
     def __init__(self, first: Event) -> None:
         started = first.game_started
         self.id, self.player = first.stream.removeprefix(GAME), started.player
-        self.study, self.learner = started.study, started.learner
+        self.study, self.learner, self._world = started.study, started.learner, started.world
         self.condition = started.condition or started.learner or "imported"
         self.began = self.active = seconds_of(first) or 0.0
         self.tasks = task_count(started)
@@ -59,7 +59,10 @@ class _Tally:
             return ""
         if self.repeats >= _SPAM_REPEATS * self.turns:
             return "says the same whatever they mean"
-        return "finds outcomes by scrolling" if self.scrolls >= _SPAM_SCROLLS * self.turns else ""
+        scrolling = (
+            self._world == "blocks" and self.scrolls >= _SPAM_SCROLLS * self.turns
+        )  # others' lists differ
+        return "finds outcomes by scrolling" if scrolling else ""
 
     def describe(self) -> GameSummary:
         return GameSummary(

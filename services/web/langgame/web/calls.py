@@ -7,7 +7,7 @@ import grpc
 from google.protobuf.descriptor import FileDescriptor
 from google.protobuf.json_format import MessageToDict, Parse, ParseError
 from google.protobuf.message_factory import GetMessageClass
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from langgame import errors
@@ -64,7 +64,10 @@ async def refusal(request: Request, error: Exception) -> Response:
 
 async def _body(request: Request) -> bytes:
     body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > MESSAGE_BYTES:
-            raise errors.InputError(f"the body is longer than {MESSAGE_BYTES:,} bytes")
+    try:
+        async for chunk in request.stream():
+            if len(body := body + chunk) > MESSAGE_BYTES:
+                raise errors.InputError(f"the body is longer than {MESSAGE_BYTES:,} bytes")
+    except ClientDisconnect:
+        raise errors.InputError("the body was cut short") from None
     return body

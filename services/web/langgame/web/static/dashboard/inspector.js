@@ -72,6 +72,7 @@ export function inspect(game, { token, site, erased }) {
       await call("api/grant-token", token, { game_id: game.id, token: granted.token });
       write("resume-link", `${site}${game.study && `study/${game.study}`}#${new URLSearchParams(granted)}`);
       $("resume-box").hidden = false;
+      $("copy-resume").focus();
     });
   $("erase").onclick = () =>
     telling(async () => {

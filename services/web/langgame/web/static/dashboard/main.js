@@ -10,7 +10,9 @@ const [TOKEN, ALL] = ["langgame:admin", "*"]; // the token is kept only as long 
 const site = ((await insist("site.json")).public_url ?? ROOT.href).replace(/\/?$/, "/");
 let [token, offset, asked, timer] = [sessionStorage.getItem(TOKEN), 0, 0, undefined];
 
-const scope = () => (["", ALL].includes($("study").value) ? {} : { study: $("study").value.slice(1) });
+/** The choice of games is in the address, as #/STUDY, so that a reload or a bookmark keeps it. */
+const selected = () => (location.hash.startsWith("#/") ? location.hash.slice(1) : ALL);
+const scope = () => (selected() === ALL ? {} : { study: selected().slice(1) });
 
 function signOut(message = "") {
   sessionStorage.removeItem(TOKEN);
@@ -28,11 +30,12 @@ function drawStudies(studies) {
     ...studies.map(({ name, open }) => [`/${name}`, `Study: ${name}${open ? "" : " (closed)"}`]),
     ["/", "Outside any study"],
   ];
-  const chosen = $("study").value || ALL;
+  const chosen = choices.some(([value]) => value === selected()) ? selected() : ALL;
   if ($("study").textContent !== choices.map(([, text]) => text).join("")) {
     $("study").replaceChildren(...choices.map(([value, text]) => html("option", { value }, text)));
-    $("study").value = chosen;
   }
+  if ($("study").value !== chosen) $("study").value = chosen;
+  if (chosen !== selected()) location.hash = "";
   const study = studies.find(({ name }) => name === scope().study);
   $("link-box").hidden = !study?.open;
   write("link", study ? `${site}study/${study.name}` : "");
@@ -95,7 +98,8 @@ $("sign-out").onclick = () => {
   signOut();
   location.reload();
 };
-$("study").onchange = $("search").oninput = $("spam").onchange = () => turnTo(0);
+$("study").onchange = () => (location.hash = $("study").value);
+onhashchange = $("search").oninput = $("spam").onchange = () => turnTo(0);
 $("newer").onclick = () => turnTo(Math.max(0, offset - PAGE));
 $("older").onclick = () => turnTo(offset + PAGE);
 $("copy-link").onclick = () => copy($("link"), $("copy-link"));

@@ -84,12 +84,12 @@ const categoryItem = ({ tokens, words, contexts }) =>
     "li",
     {},
     html("p", {}, words.map(({ text, count }) => html("bdi", { title: counted(Number(count), "use") }, text))),
-    html("small", {}, counted(Number(tokens), "use"), ...contexts.map(({ text }) => [" · ", html("bdi", {}, text)])),
+    html("small", {}, counted(Number(tokens), "use"), contexts.map(({ text }) => html("code", { dir: "auto" }, text))),
   );
 
 export function drawCategories(reply) {
   if (!reply) return write("categories-note", "The categories service is out of reach.");
-  const learned = `From all games’ ${counted(Number(reply.model.sentences), "utterance")}. _ is the word, # an edge.`;
+  const learned = `From all games’ ${counted(Number(reply.model.sentences), "utterance")}. In a context, _ is the word and # an end.`;
   write("categories-note", reply.categories.length ? learned : "Nothing has been said yet.");
   redraw("categories", reply.categories, categoryItem);
 }

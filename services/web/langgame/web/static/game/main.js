@@ -67,4 +67,4 @@ async function main() {
   await (game.study ? runStudy : runOwn)(socket, seat, game);
 }
 
-main().catch((error) => stop("This page can’t go on", sentence(error.message)));
+main().catch((error) => stop("Sorry, this link doesn’t work", sentence(error.message)));

@@ -14,8 +14,8 @@ export class Socket {
   #tag = 0;
   #waiting = new Map();
 
-  /** Called when the connection is back and no call is waiting for it. */
-  onback = () => {};
+  /** Called when the connection is back and no call is waiting for it. Any reply ends the notice of an outage. */
+  onback = () => this.call("", "get", {}).catch(() => {});
 
   constructor(schema) {
     this.#schema = schema;

@@ -80,7 +80,6 @@ export async function runStudy(socket, seat, game) {
   keep(seatKey(game.study, game.player), seat); // after a link to resume, the study's own link works here too
   const brief = () => insist("api/brief", seat.token, { game_id: game.id });
   const { instructions, aids, completion } = await brief();
-  socket.onback = brief; // which takes down the notice of an outage
   if (completion) return complete(completion);
   if (instructions) {
     $("help-text").replaceChildren(...prose(instructions));
