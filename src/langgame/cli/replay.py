@@ -100,10 +100,10 @@ def replay(
     if as_json:
         print(orjson.dumps({"learners": {name: row._asdict() for name, row in table.items()}}).decode())
     else:
-        _print_table(table)
+        _print_table(table, bool(via))
 
 
-def _print_table(table: "dict[str, Summary]") -> None:
+def _print_table(table: "dict[str, Summary]", via: bool) -> None:
     width = max(map(len, ["learner", *table]))
     print(f"{'learner':<{width}}  top 10  top 20  top 50     all  scrolls")
     for name, row in table.items():
@@ -114,6 +114,8 @@ def _print_table(table: "dict[str, Summary]") -> None:
         f"Online accuracy in percent, averaged over players. Players: {row.players:,}. Turns: {row.turns:,}."
     )
     if not all(row.held_out for row in table.values()):
+        fitted = "were, or may have been," if via else "were"
         print(
-            "Not held out: the weights were fitted on some of these games. Use --folds 5 for a fair figure."
+            f"Not held out: the weights {fitted} fitted on some of these games."
+            " Use --folds 5 for a fair figure."
         )

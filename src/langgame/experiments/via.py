@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from langgame.background import Background
 from langgame.client import AsyncClient
@@ -10,6 +11,7 @@ from langgame.experiments.fitting.fingerprints import is_held_out
 from langgame.experiments.replay import Plan, Replayed
 from langgame.experiments.workers import in_order
 from langgame.learning.halves import Setup
+from langgame.learning.weights import shipped
 from langgame.log.actions import action_message
 from langgame.sources.record import Record
 from langgame.v1.game_pb2 import Candidate
@@ -37,9 +39,7 @@ def replay_via(address: str, records: Iterable[Record], plan: Plan, jobs: int) -
 
 
 async def play_via(client: AsyncClient, record: Record, setup: Setup, rows: bool = False) -> Replayed:
-    result = Replayed(
-        record.player, record.game, setup.learner, record.scrolls, is_held_out(record.turns, setup)
-    )
+    result = Replayed(record.player, record.game, setup.learner, record.scrolls)
     if not record.turns:
         return result
     game = await client.start(
@@ -51,6 +51,9 @@ async def play_via(client: AsyncClient, record: Record, setup: Setup, rows: bool
         own_states=True,
         simulated=record.simulated,
     )
+    if setup.weights:  # of weights that only the server has, nothing says that they never saw the game
+        known = [weights for weights in (setup.weights, shipped()) if weights.digest == game.view.weights]
+        result.held_out = bool(known) and is_held_out(record.turns, replace(setup, weights=known[0]))
     client.timeout, edition = max(client.timeout, _RESTART_SECONDS), 0
     for turn in record.turns:
         allowed, pick = None, Candidate(outcome=turn.outcome)

@@ -53,6 +53,7 @@ class Game(_message.Message):
     MEANINGS_FIELD_NUMBER: _builtins.int
     STUDY_FIELD_NUMBER: _builtins.int
     CONDITION_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     number: _builtins.int
     """Of its last event."""
@@ -75,6 +76,8 @@ class Game(_message.Message):
     can_undo: _builtins.bool
     study: _builtins.str
     condition: _builtins.str
+    weights: _builtins.str
+    """The SHA-256 of its learner's fitted weights, if that takes any."""
     @_builtins.property
     def rules(self) -> _world_pb2.Rules: ...
     @_builtins.property
@@ -112,10 +115,11 @@ class Game(_message.Message):
         meanings: _abc.Iterable[Global___Meaning] | None = ...,
         study: _builtins.str = ...,
         condition: _builtins.str = ...,
+        weights: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_last_rank", b"_last_rank", "last_rank", b"last_rank", "offer", b"offer", "rules", b"rules", "task", b"task"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_rank", b"_last_rank", "can_undo", b"can_undo", "completed", b"completed", "condition", b"condition", "finished", b"finished", "id", b"id", "last_rank", b"last_rank", "learner", b"learner", "meanings", b"meanings", "number", b"number", "offer", b"offer", "player", b"player", "rules", b"rules", "scrolls", b"scrolls", "skipped", b"skipped", "state", b"state", "study", b"study", "task", b"task", "tasks", b"tasks", "turns", b"turns", "world", b"world"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_rank", b"_last_rank", "can_undo", b"can_undo", "completed", b"completed", "condition", b"condition", "finished", b"finished", "id", b"id", "last_rank", b"last_rank", "learner", b"learner", "meanings", b"meanings", "number", b"number", "offer", b"offer", "player", b"player", "rules", b"rules", "scrolls", b"scrolls", "skipped", b"skipped", "state", b"state", "study", b"study", "task", b"task", "tasks", b"tasks", "turns", b"turns", "weights", b"weights", "world", b"world"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__last_rank: _TypeAlias = _typing.Literal["last_rank"]  # noqa: Y015
     _WhichOneofArgType__last_rank: _TypeAlias = _typing.Literal["_last_rank", b"_last_rank"]  # noqa: Y015

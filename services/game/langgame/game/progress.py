@@ -84,7 +84,7 @@ class Progress(History):
         game.learner, game.study, game.condition = started.learner, started.study, started.condition
         game.state, game.turns, game.scrolls = now.state, now.turns, now.scrolls
         game.tasks, game.completed, game.skipped = self.tasks, now.completed, now.skipped
-        game.finished = self.finished
+        game.finished, game.weights = self.finished, self.weights
         game.can_undo = bool(self.turns) and not (started.rules.no_undo or self.closed)
         game.rules.CopyFrom(started.rules)
         if now.task:
