@@ -92,6 +92,15 @@ def test_a_model_is_blind_to_gold_tags(name):
     assert models.create(name).learn(text).tolist() == models.create(name).learn(bare).tolist()
 
 
+@pytest.mark.parametrize("name", sorted(set(models.MODELS) - {"gold"}))
+def test_a_context_tells_nothing_of_its_hidden_word(name):
+    model = models.create(name)
+    model.learn(toy(200))
+    for before, after in [("the", "sees"), ("blicks", "zav")]:
+        text = Text.of([[before, word, after] for word in ("dog", "wants", "the", "wug")])
+        assert len(np.unique(model.contexts(text)[1::3], axis=0)) == 1
+
+
 def test_coarse_finds_a_toy_languages_classes_and_places_a_new_word():
     model = models.create("coarse", 4)
     model.learn(toy(1000))

@@ -18,7 +18,7 @@ from langgame.v1.categories_pb2_grpc import add_CategoriesServiceServicer_to_ser
 
 # Each round takes the log's write lock from the games once. A call needn't wait for one: it catches up first.
 FOLLOW_SECONDS = 5.0
-NICENESS = 10  # games come first
+NICENESS = 5  # games come first
 
 
 @asynccontextmanager

@@ -2,7 +2,7 @@
 
 import unicodedata
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,8 @@ from langgame.compiled import Floats, Ints, Longs
 from langgame.errors import InputError
 
 MOST_CATEGORIES = 2_000
-TRUST, SHARPNESS = 3.0, 0.38  # of the soft readout
+TRUST, SHARPNESS = 3.0, (0.3, 0.3, 0.4, 0.4, 0.25)  # of the soft readout, for the templates after the word
+CATEGORY_TRUST, CATEGORY_SHARPNESS = 10.0, 0.3  # and for the neighbours' categories
 _SMOOTHING = 2_000  # at most, over all pairs of categories, or it would drown the counts
 _CELLS = 1 << 20  # scored at a time
 
@@ -46,6 +47,12 @@ def _endings(words: list[str]) -> Ints:
         endings = ("".join(last[-1:]), "-" + "".join(last))
         rows.append([zlib.crc32(ending.encode()) % ENDINGS for ending in endings])
     return np.array(rows, np.int32).reshape(-1, 2)
+
+
+def _neighbours(categories: Ints, text: Text) -> tuple[Ints, Ints]:
+    before, after = np.roll(categories, 1), np.roll(categories, -1)
+    before[text.bounds[:-1]] = after[text.bounds[1:] - 1] = EDGE
+    return before, after
 
 
 class Exchange(Model):
@@ -90,33 +97,52 @@ class Exchange(Model):
     def label(self, text: Text) -> Ints:
         """A known word has its category. Another is judged by its neighbours' categories and its ending."""
         state, size = self._state, self.categories + 1
-        words = self.known(text)
-        unknown = np.flatnonzero(words == UNKNOWN)
-        labels: Ints = state.words[np.where(words == UNKNOWN, EDGE, words + 1), CATEGORY]
-        labels[unknown] = size
-        if len(unknown):
-            before, after = np.roll(labels, 1), np.roll(labels, -1)
-            before[text.bounds[:-1]] = after[text.bounds[1:] - 1] = EDGE
+        labels = self._categories(text)
+        if (labels == size).any():
+            before, after = _neighbours(labels, text)
             # P(neighbour | y) for each place of y. The added last row is for a neighbour that is unknown too.
             fits = (state.links[:, :size, 1:size] + 0.1) / (state.margins[:, None, 1:size] + 0.1 * size)
             fits = np.pad(fits, [(0, 0), (0, 1), (0, 0)], constant_values=1)
-            shares = (state.members[1:size] + 1e-6) / len(self.words)
-            types, places = np.unique(text.codes[unknown], return_inverse=True)
-            endings = _endings([text.types[code].word for code in types.tolist()])[places]
-            for part in np.array_split(np.arange(len(unknown)), len(unknown) * size // _CELLS + 1):
-                tokens, prior = unknown[part], shares
-                for column in endings[part].T:  # the longer ending backs off to the shorter
-                    prior = state.endings[column, 1:size] + 2 * prior
-                    prior = prior / prior.sum(axis=1, keepdims=True)
-                labels[tokens] = 1 + (prior * fits[RIGHT, before[tokens]] * fits[LEFT, after[tokens]]).argmax(
-                    axis=1
-                )
+            for tokens, prior in self._by_ending(text, np.flatnonzero(labels == size)):
+                scores = prior * fits[RIGHT, before[tokens]] * fits[LEFT, after[tokens]]
+                labels[tokens] = 1 + scores.argmax(axis=1)
         return labels - 1
 
+    def _categories(self, text: Text) -> Ints:
+        """Each token's category as the partition numbers them, or one past the last for an unknown word."""
+        words = self.known(text)
+        categories: Ints = self._state.words[np.where(words == UNKNOWN, EDGE, words + 1), CATEGORY]
+        categories[words == UNKNOWN] = self.categories + 1
+        return categories
+
+    def _by_ending(self, text: Text, tokens: Longs) -> Iterator[tuple[Longs, Floats]]:
+        """Some of the tokens at a time, with P(y | ending) for each."""
+        size = self.categories + 1
+        types, places = np.unique(text.codes[tokens], return_inverse=True)
+        endings = _endings([text.types[code].word for code in types.tolist()])[places]
+        for part in np.array_split(np.arange(len(tokens)), len(tokens) * size // _CELLS + 1):
+            prior = (self._state.members[1:size] + 1e-6) / len(self.words)
+            for column in endings[part].T:  # the longer ending backs off to the shorter
+                prior = self._state.endings[column, 1:size] + 2 * prior
+                prior = prior / prior.sum(axis=1, keepdims=True)
+            yield tokens[part], prior
+
+    def contexts(self, text: Text) -> Ints:
+        """Adds the neighbours' categories. Only its ending may place an unknown one beside the gap."""
+        categories = self._categories(text)
+        for tokens, prior in self._by_ending(text, np.flatnonzero(categories > self.categories)):
+            categories[tokens] = 1 + prior.argmax(axis=1)
+        return np.column_stack([super().contexts(text), *_neighbours(categories, text)])
+
     def weights(self, contexts: Ints, readout: str) -> Floats:
-        """The soft readout: q(y) ∝ P(y) · Π_j (1 + count(x_j, y) / (TRUST · P(y)))^SHARPNESS."""
-        shares = self.sizes / self.tokens
-        logs = self._summed(contexts, lambda counts, y: SHARPNESS * np.log1p(counts / (TRUST * shares[y])))
+        """The soft readout: q(y) ∝ P(y) · Π_j (1 + count(x_j, y) / (trust_j · P(y)))^sharpness_j."""
+        shares, size = self.sizes / self.tokens, self.categories + 1
+        logs = self._summed(contexts[:, :-2], lambda n, y: np.log1p(n / (TRUST * shares[y])), SHARPNESS)
+        for place, column in zip((RIGHT, LEFT), contexts.T[-2:], strict=True):
+            neighbours, rows = np.unique(column, return_inverse=True)
+            margins = self._state.margins[place, 1:size] + 1e-9
+            ratios = self._state.links[place, neighbours, 1:size] * (margins.sum() / margins)
+            logs += (CATEGORY_SHARPNESS * np.log1p(ratios / CATEGORY_TRUST))[rows]
         weights: Floats = shares * np.exp(logs)
         return weights
 

@@ -1,6 +1,7 @@
 """Models that put each token, for good, in the category with the best score, or else in a new one."""
 
 from abc import abstractmethod
+from itertools import repeat
 
 import numpy as np
 
@@ -58,7 +59,7 @@ class Greedy(Model):
 
     def weights(self, contexts: Ints, readout: str) -> Floats:
         """`max` heeds the context's best category, and `sum` every category by 1 / its rank."""
-        scores = self._summed(contexts, lambda counts, _: self.gain(counts.astype(np.float64)))
+        scores = self._summed(contexts, lambda counts, _: self.gain(counts.astype(np.float64)), repeat(1))
         sharing = scores > 0
         tokens, categories = np.nonzero(sharing)
         biases = self.bias(self.sizes.astype(np.float64), contexts.shape[1])

@@ -1,7 +1,7 @@
 """What every category model shares: its words, and the counts that come from the labels that it gave."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -50,9 +50,7 @@ class Model(ABC):
     name: ClassVar[str]
     templates: ClassVar[tuple[Template, ...]]  # the word itself, then its contexts
     padded: ClassVar[bool]
-    readouts: ClassVar[tuple[str, ...]] = (
-        "max",
-    )  # the best for words is first, and the best for meanings last
+    readouts: ClassVar[tuple[str, ...]] = ("max",)  # the best for words first, and for meanings last
     ceiling: int | None = None  # the most categories, in the models that take such a number
 
     def __init__(self) -> None:
@@ -124,15 +122,19 @@ class Model(ABC):
     def weights(self, contexts: Ints, readout: str) -> Floats:
         """How much each category has to say about the word hidden in each context."""
 
-    def _summed(self, contexts: Ints, gain: Callable[[Ints, Ints], Floats]) -> Floats:
-        """Σ gain(count(feature, y), y) over each context's features, for every category y."""
+    def _summed(
+        self, contexts: Ints, gain: Callable[[Ints, Ints], Floats], scales: Iterable[float]
+    ) -> Floats:
+        """Σ scale · gain(count(feature, y), y) over each context's features, for every category y."""
         total = np.zeros((len(contexts), self.categories))
-        for column in contexts.T:
+        for column, scale in zip(contexts.T, scales, strict=False):
             rows, places = np.unique(column, return_inverse=True)
             seen = np.flatnonzero(rows != ABSENT)
             _, categories, counts = self.tally.entries(rows[seen])
             table = np.zeros((len(rows), self.categories))
-            table[np.repeat(seen, self.tally.lengths(rows[seen])), categories] = gain(counts, categories)
+            table[np.repeat(seen, self.tally.lengths(rows[seen])), categories] = scale * gain(
+                counts, categories
+            )
             total += table[places]
         return total
 
