@@ -130,7 +130,9 @@ def test_a_killed_sweep_resumes_on_several_processes_and_gives_the_same_rows(lab
         sweep.kill()
     with (lab / "resumed-files" / "finished.jsonl").open("a") as journal:
         journal.write('\n{"version": 1, "results": {"cut sho')
-    assert "Already done: 40 of 64" in langgame(*command("resumed", "--jobs", 2), cwd=lab).stderr
+    messages = langgame(*command("resumed", "--jobs", 2), cwd=lab).stderr
+    assert "Already done: 40 of 64" in messages
+    assert "Replaying: 8 of 24" in messages
     assert tables(lab, "resumed") == tables(lab, "alone")
 
 
@@ -165,6 +167,19 @@ def test_changed_code_or_games_are_replayed_and_the_rest_is_kept(lab, tmp_path):
     (copy / "lab.py").write_text((lab / "lab.py").read_text().replace("- action.size", "+ action.size"))
     (copy / "players" / "p0.lisp").write_text(study_log(spoken_turns(15, 99)))
     assert "Already done: 42 of 64" in langgame(*command("alone", "--jobs", 1), cwd=copy).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (CORPORA, "need a SOURCE"),
+        (["players", *CORPORA[:4]], "need --train, --dev and --test"),
+        (["players", *CORPORA[:5], "dev.txt"], "--dev and --test are the same text"),
+        (["players/p0.lisp", *CORPORA], "at least two players"),
+    ],
+)
+def test_a_sweep_that_could_not_be_held_out_is_refused(lab, arguments, cause):
+    assert cause in langgame("sweep", "sweep.toml", *arguments, "-o", "no.html", cwd=lab, check=False).stderr
 
 
 def test_luck_among_many_settings_is_not_reported_as_a_gain():

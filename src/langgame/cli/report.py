@@ -1,6 +1,9 @@
 """The `langgame report` command, and what `sweep` and `reproduce` share with it."""
 
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +11,7 @@ from typer import Option
 
 from langgame.cli.arguments import Labels, Parameters, Sources, parameters_from
 from langgame.cli.terminal import printable, progress, tell
+from langgame.errors import InputError
 
 if TYPE_CHECKING:
     from langgame.categories.evaluation import Tasks
@@ -59,8 +63,23 @@ def report(
     names = list(dict.fromkeys(learner or LEARNERS))
     plan = Plan(names, parameters_from(settings), read_weights(weights) if weights else None)
     sample = Sample(read_records(sources, tell, labels=labels), simulated=simulated)
-    found = measure(sample, plan, seed, jobs, progress)
+    found = measure(sample, plan, seed, jobs, followed)
     finish(compose(found, sources), output, ["table-4", "learner-tests"], found.notes)
+
+
+@contextmanager
+def followed(description: str, total: float) -> Iterator[Callable[[float], None]]:
+    """A bar in a terminal. In a batch job's log, a line for each quarter of the work."""
+    done = 0.0
+
+    def note(amount: float) -> None:
+        nonlocal done
+        before, done = done, done + amount
+        if 4 * done // total > 4 * before // total:
+            tell(f"{description}: {done:,.0f} of {total:,.0f}")
+
+    with progress(description, total) as advance:
+        yield advance if sys.stderr.isatty() else note
 
 
 def finish(document: "Document", output: Path, shown: Sequence[str], notes: Sequence[str] = ()) -> None:
@@ -87,10 +106,13 @@ def category_tasks(
     """The tasks on each unseen text, and the hashes of all that they were read from."""
     from langgame.categories import evaluation
     from langgame.categories.corpora import Reading, load
-    from langgame.experiments.report.models import hashes
+    from langgame.experiments.report.models import hashes, text_hash
 
     reading = Reading(frozenset(speakers.upper().replace(",", " ").split()), warn=tell)
     texts = {role: load(corpora, reading) for role, corpora in {"train": train, **unseen}.items()}
+    for first, second in combinations(texts, 2):
+        if text_hash(texts[first]) == text_hash(texts[second]):
+            raise InputError(f"--{first} and --{second} are the same text, so no figure would be held out")
     features = evaluation.Semantics.read(semantics) if semantics else None
     tasks = {}
     for role in unseen:

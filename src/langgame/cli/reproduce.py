@@ -6,8 +6,18 @@ from typing import Annotated
 from typer import Option
 
 from langgame.cli.arguments import Sources
-from langgame.cli.report import Corpus, Jobs, Page, Seed, Semantics, Speakers, category_tasks, finish
-from langgame.cli.terminal import progress, tell
+from langgame.cli.report import (
+    Corpus,
+    Jobs,
+    Page,
+    Seed,
+    Semantics,
+    Speakers,
+    category_tasks,
+    finish,
+    followed,
+)
+from langgame.cli.terminal import tell
 from langgame.errors import InputError
 
 
@@ -41,8 +51,8 @@ def reproduce(
     facts, slides = provenance.games(sample, sources), []
     if train and test:
         (tasks,), corpora = category_tasks(train, {"test": test}, semantics, speakers, seed, moves)
-        facts, slides = facts | corpora, [published.slides(tasks, progress)]
-    found = measure(sample, Plan(list(published.TABLE_4)), seed, jobs, progress)
+        facts, slides = facts | corpora, [published.slides(tasks, followed)]
+    found = measure(sample, Plan(list(published.TABLE_4)), seed, jobs, followed)
     notes = [*found.notes, *["The slides' charts are left out: they need --train and --test."] * (not slides)]
     record = Section("Provenance", [provenance.facts(facts, seed), provenance.setups(found)])
     lead = [provenance.summary(sample), *notes]

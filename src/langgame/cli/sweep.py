@@ -8,8 +8,18 @@ from typing import Annotated
 from typer import Argument, Option
 
 from langgame.cli.arguments import Labels
-from langgame.cli.report import Corpus, Page, Seed, Semantics, Simulated, Speakers, category_tasks, finish
-from langgame.cli.terminal import progress, tell
+from langgame.cli.report import (
+    Corpus,
+    Page,
+    Seed,
+    Semantics,
+    Simulated,
+    Speakers,
+    category_tasks,
+    finish,
+    followed,
+)
+from langgame.cli.terminal import tell
 from langgame.errors import InputError
 
 
@@ -65,7 +75,7 @@ def sweep(
     if jobs and dask:
         raise InputError("--jobs is for local processes; with --dask the cluster's workers are used")
     journal = Journal(page.folder_of(output) / "finished.jsonl")
-    runner = Runner(journal, jobs or os.cpu_count() or 1, dask, progress, tell)
+    runner = Runner(journal, jobs or os.cpu_count() or 1, dask, followed, tell)
     lead, sections = [], []
     facts: dict[str, str] = {}
     if train and dev and test:

@@ -56,6 +56,8 @@ class Sample:
         scrolls = self.by_player(record.scrolls for record in self.records)
         names = dict.fromkeys(record.player for record in self.records)
         self.players = sorted(names, key=lambda name: (name not in scrolls, scrolls.get(name, 0), name))
+        if len(names) < len(self.records):
+            self.notes.append("Games under the same name are one player's, who counts once, with their mean.")
         self.ranked = len(scrolls) == len(names)
         # Table 4's groups. Without recorded scrolls there is no top.
         self.groups = {

@@ -155,6 +155,7 @@ def against_published(groups: Mapping[str, Mapping[str, tuple[Estimate, float]]]
         axes.set_yticks(places, list(rows) if axes is panels[0] else [""] * len(rows))
         axes.set(title=group, xlabel="accuracy in %", ylim=(len(rows) - 0.5, -0.5))
         axes.tick_params(axis="y", length=0)
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         if axes is not panels[0]:
             axes.sharex(panels[0])
     panels[0].autoscale(axis="x")

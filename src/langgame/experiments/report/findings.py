@@ -63,6 +63,7 @@ def measure(
 ) -> Findings:
     """Replay the sample under the plan's learners, with no weights that were fitted on the game in hand."""
     notes, seen = list(sample.notes), sample.seen_by(plan)
+    unfair: dict[str, set[str]] = {}
     if seen:
         plan = replace(plan, folds=sample.fold_weights(seen, progress))
         unfair = sample.seen_by(plan)
@@ -77,7 +78,7 @@ def measure(
             if len(unfair) == len(plan.learners):
                 raise InputError(f"the weights of {' and '.join(unfair)} were {why}")
             notes.append(f"Left out: {' and '.join(unfair)}. The weights were {why}.")
-    learners = [learner for learner in plan.learners if not (seen and learner in unfair)]
+    learners = [learner for learner in plan.learners if learner not in unfair]
     games = []
     with progress("Replaying", len(sample.records)) as advance:
         # Each game travels with its own weights alone.

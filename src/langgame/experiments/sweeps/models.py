@@ -10,14 +10,12 @@ from langgame.categories.evaluation.chart import bar_charts
 from langgame.categories.text import Text
 from langgame.errors import InputError
 from langgame.experiments.report.document import Chart, Section
-from langgame.experiments.report.models import hashes, scores_table, text_hash
+from langgame.experiments.report.models import hashes, scores_table
 from langgame.experiments.sweeps.file import Setting
 from langgame.experiments.sweeps.journal import Runner, key_of
 
 
 def section(settings: Sequence[Setting], measure: str, dev: Tasks, test: Tasks, runner: Runner) -> Section:
-    if text_hash(dev.test) == text_hash(test.test):
-        raise InputError("--dev and --test are the same text, so the best setting wouldn't be held out")
     if (measure == "map" and not dev.semantics) or (measure in ("vi", "ari") and not _tagged(dev.test)):
         raise InputError(
             f"the measure {measure} needs {'--semantics' if measure == 'map' else 'tags in --dev'}"
