@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 import grpc
+from google.protobuf.message import DecodeError
 
 from langgame import limits
 from langgame.errors import InputError
@@ -72,11 +73,14 @@ class GameApi(game_pb2_grpc.GameServiceServicer):
                     await context.write(response)
             room.release()
 
-        while (request := await context.read()) is not grpc.aio.EOF:
-            await room.acquire()
-            task = asyncio.create_task(answer(request))
-            under_way.add(task)
-            task.add_done_callback(under_way.discard)
+        try:
+            while (request := await context.read()) is not grpc.aio.EOF:
+                await room.acquire()
+                task = asyncio.create_task(answer(request))
+                under_way.add(task)
+                task.add_done_callback(under_way.discard)
+        except DecodeError:
+            await context.abort(grpc.StatusCode.INVALID_ARGUMENT, "a message is no PlayRequest")
         if under_way:
             await asyncio.wait(under_way)
 

@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 import grpc
+import orjson
 from google.protobuf.descriptor import FileDescriptor
-from google.protobuf.json_format import MessageToDict, Parse, ParseError
+from google.protobuf.json_format import MessageToDict, ParseDict, ParseError
 from google.protobuf.message_factory import GetMessageClass
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -39,8 +40,8 @@ def unary(
 
     async def endpoint(request: Request) -> Response:
         try:
-            message = Parse(await _body(request) or b"{}", request_type())
-        except (ParseError, UnicodeError):  # its message could quote a token
+            message = ParseDict({**orjson.loads(await _body(request) or b"{}")}, request_type())
+        except (ParseError, orjson.JSONDecodeError, TypeError):  # its message could quote a token
             raise errors.InputError(f"the body is no {method.input_type.name} in JSON") from None
         backend = backend_of(request)
         call: Any = backend.channel(service).unary_unary(f"/{api.full_name}/{name}")
