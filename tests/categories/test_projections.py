@@ -1,9 +1,12 @@
-"""The service's models as projections of the log, on both back ends."""
+"""The service's models as projections of the log, on SQLite, Redis and Redis Cluster."""
 
 import asyncio
 import shutil
+from contextlib import ExitStack
+from itertools import pairwise
 
 import pytest
+import redis
 
 from langgame.categories import models
 from langgame.categories.service import players
@@ -15,19 +18,41 @@ from langgame.log.streams import GAME, stamped
 from langgame.v1.category_events_pb2 import ModelCreated
 from langgame.v1.events_pb2 import Event, GameStarted, UtteranceReceived
 from tests.categories.texts import toy_lines, whole_state
-from tests.system import Redis
+from tests.system import Redis, free_port, wait_for
 
 LINES = toy_lines(120)
 SECRET = "zanzibarite"
 
 
-@pytest.fixture(params=["sqlite", "redis"])
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """Three nodes, and a client of each."""
+    with ExitStack() as stack:
+        clients = []
+        for start, end in pairwise([0, 5_000, 10_000, 16_384]):
+            bus = free_port()
+            node = Redis(
+                tmp_path_factory.mktemp("node"), "--cluster-enabled", "yes", "--cluster-port", str(bus)
+            )
+            clients.append(stack.enter_context(redis.Redis("127.0.0.1", stack.enter_context(node).port)))
+            clients[-1].execute_command("CLUSTER ADDSLOTSRANGE", start, end - 1)
+            clients[0].execute_command("CLUSTER MEET", "127.0.0.1", node.port, bus)
+        wait_for(lambda: all(c.execute_command("CLUSTER INFO")["cluster_state"] == "ok" for c in clients))
+        yield node.url, clients
+
+
+@pytest.fixture(params=["sqlite", "redis", "cluster"])
 def place(request, tmp_path):
     if request.param == "sqlite":
         yield tmp_path / "data"
+    elif request.param == "redis":
+        with Redis(tmp_path / "redis") as server:
+            yield server.url
     else:
-        with Redis(tmp_path / "redis") as redis:
-            yield redis.url
+        url, clients = request.getfixturevalue("cluster")
+        for client in clients:
+            client.flushall()
+        yield url
 
 
 @pytest.fixture

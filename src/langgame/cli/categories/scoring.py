@@ -139,7 +139,7 @@ def make_semantics(
         list[Path] | None, Argument(metavar="[CORPUS]...", help="Cover only their words.")
     ] = None,
 ) -> None:
-    """Look up the semantic features of nouns and verbs, for evaluate --semantics.
+    """Look up nouns' and verbs' features, for evaluate --semantics.
 
     Example: langgame categories semantics a.conllu b.conllu --wordnet /usr/share/wordnet -o features.tsv
     """

@@ -113,7 +113,7 @@ def show(
     contexts: Annotated[int, Option(min=0, metavar="N", help="How many contexts of each.")] = 6,
     as_json: AsJson = False,
 ) -> None:
-    """List the largest categories, with their typical words and contexts.
+    """List the largest categories, with typical words and contexts.
 
     Example: langgame categories show model.npz --most 10
     """

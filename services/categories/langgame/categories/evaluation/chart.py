@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from langgame.categories.evaluation import NGRAMS, Scores
 from langgame.errors import InputError
@@ -35,9 +36,11 @@ def bar_charts(results: Sequence[Scores]) -> Figure:
     if len(rows) == 3:  # word prediction has the most bars, so it gets a double panel
         rows = [["vi", "ari"], ["mrr", "map"], ["mrr", "grammaticality"]]
     heights = [
-        1.2 + 0.25 * max(len(panels[name]) / sum(name in r for r in rows) for name in row) for row in rows
+        1.35 + 0.25 * max(len(panels[name]) / sum(name in r for r in rows) for name in row) for row in rows
     ]
-    figure = Figure(figsize=(5.2 * columns, sum(heights)), layout="constrained")
+    figure = Figure(
+        figsize=(5.2 * columns, sum(heights)), layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.12)
+    )
     mosaic = "\n".join(
         "".join(str(list(panels).index(name)) for name in row).ljust(columns, ".") for row in rows
     )

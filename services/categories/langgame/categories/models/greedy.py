@@ -18,10 +18,11 @@ class Greedy(Model):
 
     readouts = ("sum", "max")
     novelty = 0.0  # the score of a new category
+    biased = False  # whether `bias` is ever other than 0
 
     def __init__(self) -> None:
         super().__init__()
-        self._gains = self._biases = np.zeros(0)
+        self._gains, self._biases = np.zeros(1), np.zeros(int(self.biased))  # by count, and by size
 
     @staticmethod
     @abstractmethod
@@ -44,10 +45,10 @@ class Greedy(Model):
         room = len(rows) if learning else 0
         largest = int(self.sizes.max(initial=0)) + room  # no count passes its category's size
         if largest >= len(self._gains):
-            numbers = np.arange(1.0, max(largest + 1, 2 * len(self._gains)))
-            self._gains = np.append(0.0, self.gain(numbers))
-            biases = self.bias(numbers, len(self.templates))
-            self._biases = np.append(0.0, biases) if biases.any() else np.zeros(0)
+            numbers = np.arange(float(len(self._gains)), max(largest + 1, len(self._gains) * 5 // 4))
+            self._gains = np.append(self._gains, self.gain(numbers))
+            if self.biased:
+                self._biases = np.append(self._biases, self.bias(numbers, len(self.templates)))
         self._sizes = grown(self._sizes, self.categories + room)
         labels, tally = np.empty(len(rows), np.int32), self.tally
         scores, touched = np.zeros(self.categories + room), np.empty(self.categories + room + 1, np.int32)

@@ -20,7 +20,7 @@ class Parisien(Greedy):
 
     name = "parisien"
     templates = (WORD, BEFORE, AFTER, SECOND_BEFORE, SECOND_AFTER)
-    padded = True
+    padded = biased = True
     novelty = float(np.log(CONCENTRATION))
 
     @staticmethod
