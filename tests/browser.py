@@ -12,7 +12,7 @@ from tests.needs import lacking
 WIDE = {"viewport": {"width": 1280, "height": 860}}
 PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=45_000)
 
 
 @contextmanager

@@ -1,0 +1,102 @@
+"""Reading a study file."""
+
+import pytest
+
+from langgame.errors import InputError
+from langgame.game.studies.file import read_studies, read_study
+from tests.docs.test_examples import blocks
+from tests.needs import ROOT, langgame
+
+HEAD = 'name = "s"\nconsent = "Yes?"\n'
+END = '\n[completion]\ncode = "C"\n'
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "study.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_study(tmp_path / "study.toml")
+
+    return read
+
+
+def test_the_papers_study_has_one_setting_and_no_grid():
+    (condition,) = read_study(ROOT / "examples" / "studies" / "shrdlurn.toml").conditions
+    assert (condition.learner, condition.aids.grid, condition.aids.meanings) == ("full+prag", False, False)
+
+
+def test_the_docs_example_has_its_two_conditions(read):
+    study = read(blocks("docs/studies.md", "toml")[0])
+    assert [(one.name, one.aids.grid) for one in study.conditions] == [("scrolling", False), ("grid", True)]
+
+
+def test_a_condition_takes_the_files_settings_unless_it_has_its_own(read):
+    top = 'learner = "Full"\nparameters = { eta = 1 }\naids = { undo = false }\n'
+    rest = '[[conditions]]\nname = "a"\n[[conditions]]\nname = "b"\nlearner = "half"\naids.skip = true'
+    first, second = read(HEAD + top + rest + END).conditions
+    assert (first.learner, first.aids.skip, second.learner, second.aids.skip) == ("full", False, "half", True)
+    assert (dict(second.parameters), second.aids.undo) == ({"eta": 1.0}, False)
+
+
+def test_a_file_saved_on_windows_reads_the_same(read):
+    text = (ROOT / "examples" / "studies" / "two-learners.toml").read_text()
+    assert read(text.replace("\n", "\r\n").encode("utf-8-sig")) == read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('name = "s"' + END, "consent: it is missing"),
+        ('name = "a b"\nconsent = "x"' + END, "name: it goes in the link"),
+        (HEAD, "completion: give a code"),
+        (HEAD + "sead = 1" + END, "sead: unknown key; did you mean seed?"),
+        (HEAD + END + "seed = 1", "completion.seed: unknown key; the study's own keys go above"),
+        (HEAD + 'seed = "1"' + END, "seed: expected a whole number, without quotes; found '1'"),
+        (HEAD + "seed = true" + END, "seed: expected a whole number"),
+        (HEAD + "seed = -1" + END, "seed: it must be from 0"),
+        (HEAD + "seed = 1\ntasks = []" + END, "seed: give tasks or a seed"),
+        (HEAD + 'learner = "fool"' + END, "learner: unknown learner"),
+        (HEAD + 'world = "custom"' + END, "world: choose from"),
+        (HEAD + "parameters.gamma = 1" + END, "parameters.gamma: align has no parameter"),
+        (HEAD + "parameters.beta = nan" + END, "parameters.beta: parameter beta is nan"),
+        (HEAD + f"parameters.beta = {10**400}" + END, "parameters.beta: parameter beta is inf"),
+        (HEAD + "[[tasks]]\nstart = [[9]]\ngoal = [[]]" + END, "tasks[1].start: "),
+        (HEAD + "[[tasks]]\nstart = [[1]]\ngoal = [[1]]" + END, "tasks[1].goal: the goal is the same"),
+        (HEAD + "[[tasks]]\nstart = [[1]]" + END, "tasks[1].goal: it is missing"),
+        (HEAD + '[conditions]\nname = "a"' + END, "conditions: expected tables"),
+        (HEAD + '[[conditions]]\nname = "a"\n' * 2 + END, "conditions[2].name: another condition"),
+        (HEAD + '[[conditions]]\nname = "a"\naids.gird = true' + END, "conditions[1].aids.gird: unknown"),
+        (HEAD + END + 'url = "javascript:go()"', "completion.url: expected an address"),
+        (HEAD + "title = “Hi”" + END, "(at line 3, column 9): 'title = “Hi”'"),
+        pytest.param("x = " + "[" * 5000, "not valid TOML", id="deep"),
+        pytest.param("#" * 1_000_001, "up to 1,000,000 characters", id="long"),
+        (HEAD.encode("utf-16"), "save it as UTF-8"),
+    ],
+)
+def test_a_mistake_is_named_by_its_key(read, text, message):
+    with pytest.raises(InputError, match=r"study\.toml: ") as caught:
+        read(text)
+    assert message in str(caught.value)
+
+
+def test_two_files_cant_describe_one_study(tmp_path):
+    for name in "ab":
+        (tmp_path / name).write_text(f'{HEAD}title = "{name}"{END}')
+    with pytest.raises(InputError, match="name: another file"):
+        read_studies([tmp_path / "a", tmp_path / "b"])
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "message"),
+    [
+        ("--study", "bad.toml", "bad.toml: completion: give a code"),
+        ("--study", "none.toml", "none.toml: No such file"),
+        ("--public-url", "games.example", "--public-url games.example: expected an address"),
+    ],
+)
+def test_a_mistake_stops_the_server_before_anything_starts(tmp_path, option, value, message):
+    (tmp_path / "bad.toml").write_text(HEAD)
+    done = langgame("serve", option, value, check=False, cwd=tmp_path, timeout=120)
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, message in line) == (1, True)
+    assert [path.name for path in tmp_path.iterdir()] == ["bad.toml"]
