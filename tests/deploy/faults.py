@@ -34,24 +34,33 @@ def wait_until_ready(stack, service):
     check = stack.inspect(service)["Config"]["Healthcheck"]["Test"][1]
 
     def ready():
-        time.sleep(0.3)
-        return stack.run(service, "sh", "-c", f"{check} >/dev/null && echo yes", check=False) == "yes"
+        answer = stack.run(service, "sh", "-c", f"{check} >/dev/null && echo yes", check=False)
+        return answer == "yes" or time.sleep(1)  # asking is costly
 
     wait_for(ready, 300, f"{service} to be ready")
 
 
-def inflict(stack, crowd, seed, rounds=1, services=None, long_share=0.0):
+def inflict(stack, crowd, seed, rounds=1, long_share=0.0):
     """A round has every kind of fault on every container. Yields each, once all players have gone on."""
     chance = random.Random(seed)
-    faults = [(service, kind) for service in services or stack.services() for kind in KINDS]
+    faults = [(service, kind) for service in stack.services() for kind in KINDS]
     crowd.wait_for_everyone()
+    starting = set()  # faults go on meanwhile, in other containers
     for _ in range(rounds):
         for service, kind in chance.sample(faults, len(faults)):
             seconds = _LONG if chance.random() < long_share else chance.uniform(0.2, 2)
+            if service in starting:
+                wait_until_ready(stack, service)
+                starting.remove(service)
             with broken(stack, service, kind):
                 time.sleep(seconds)
             healed = time.monotonic()
             crowd.wait_for_everyone()
             resumed = time.monotonic() - healed
-            wait_until_ready(stack, service)
+            if service.startswith(("redis", "node")):  # a cluster is made to lose one node at a time
+                wait_until_ready(stack, service)
+            elif kind == "kill":
+                starting.add(service)
             yield service, kind, seconds, resumed
+    for service in starting:
+        wait_until_ready(stack, service)

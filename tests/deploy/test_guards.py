@@ -16,6 +16,7 @@ from websockets.sync.client import connect
 
 from langgame import limits
 from langgame.client import AsyncClient, Client
+from langgame.embedded import in_memory
 from langgame.errors import ExhaustedError, UnavailableError
 from langgame.game.door import Door
 from langgame.log.place import open_log
@@ -299,3 +300,12 @@ def test_other_users_of_the_machine_can_reach_neither_the_data_nor_the_learners(
             admin = [("authorization", f"Bearer {strict.admin_token}")]
             next(channel.stream_stream(f"/langgame.v1.{method}")(iter([b""]), metadata=admin, timeout=60))
         assert refusal.value.code() == grpc.StatusCode.PERMISSION_DENIED
+
+
+def test_games_that_left_memory_come_back_with_the_same_lists(memory, monkeypatch):
+    turns = spoken_turns(12)
+    expected = play(start(memory), turns)
+    monkeypatch.setattr(limits, "GAMES_IN_MEMORY", 1)
+    with in_memory() as crowded:
+        games = [start(crowded), start(crowded)]
+        assert [play(game, [turn])[0] for turn in turns for game in games][::2] == expected

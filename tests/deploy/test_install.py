@@ -16,6 +16,12 @@ from tests.needs import ROOT, lacking
 pytestmark = pytest.mark.timeout(1800)
 
 
+class Installed(systems.System):
+    def wait(self):
+        systems.wait_for(self.healthy, 900, "a first start, which compiles")
+        return self
+
+
 def run(*command):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -55,7 +61,7 @@ def test_serve_runs_with_its_pages_and_weights(environment, source, memory, tmp_
     monkeypatch.delenv("PYTHONPATH", raising=False)
     monkeypatch.setattr(systems, "LANGGAME", [os.fspath(environment / "langgame")])
     fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
-    with systems.System(tmp_path) as system, system.client() as client:
+    with Installed(tmp_path) as system, system.client() as client:
         assert system.service("game").cmdline()[0].startswith(str(environment))
         for page in (f"{system.url}/", f"{system.url}/dashboard"):
             assets = re.findall(r'(?:src|href)="([^"#:]+\.(?:js|css))"', fetch(page).read().decode())

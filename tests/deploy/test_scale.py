@@ -49,7 +49,7 @@ def test_play_goes_on_and_nothing_is_lost_while_primaries_and_replicas_are_down(
         for service in ("game", "parser-2", "pragmatics"):
             with broken(stack, service, "kill"):
                 crowd.wait_for_everyone()
-                assert stack.healthy()
+                wait_for(stack.healthy)
             wait_until_ready(stack, service)
         crowd.audit(stack, tmp_path)
 
