@@ -12,7 +12,7 @@ from langgame.errors import DeniedError, StateError
 from langgame.game.studies.file import read_study
 from langgame.game.studies.roll import Roll
 from langgame.log.place import open_log
-from tests.needs import langgame
+from tests.needs import ROOT, langgame
 from tests.participants import STUDY, STUDY_FILE, call, download, finish, join
 from tests.system import System
 
@@ -52,6 +52,15 @@ async def test_replicas_that_admit_at_once_keep_the_conditions_balanced():
     names = [event.study.participant_assigned.condition for event in events[2::2]]
     assert len(events) == 1 + 2 * 40
     assert all(Counter(names[:end]) == {"paper": end // 2, "align": end // 2} for end in range(2, 41, 2))
+
+
+async def test_a_studys_log_of_version_1_opens(tmp_path):
+    langgame("restore", ROOT / "tests" / "samples" / "study-v1.jsonl", "--data", tmp_path)
+    async with open_log(tmp_path) as log:
+        await (roll := Roll(STUDY, log)).refresh()
+        (first, *_) = await log.read(f"game/{roll.game_of('Sample')}")
+    assert list(roll.assignments) == [roll.game_of("sample")]  # another was erased
+    assert roll.assignments[roll.game_of("sample")].condition.name == first.game_started.condition
 
 
 def test_an_id_gets_one_game_and_knowing_it_opens_nothing(system, client):

@@ -69,7 +69,9 @@ def test_a_reload_in_mid_turn_keeps_the_text_the_guess_and_the_steps(site, visit
     page.reload()
     expect(page.locator("#utterance")).to_have_value("halb fert")
     say(page, "ig")
-    for key in ("ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp"):
+    page.locator("#next").click()
+    expect(page.locator("#utterance")).to_be_focused()
+    for key in ("ArrowDown", "ArrowDown", "ArrowUp"):
         page.keyboard.press(key)
     wall = shown(page)
     page.reload()
@@ -164,6 +166,9 @@ def test_the_last_task_ends_in_a_summary_and_then_free_play(site, visit):
     with site.client() as client:
         game = client.start(tasks=[("[[2],[1]]", "[[],[1]]")])
     page = visit(f"{site.url}/#game={game.id}&token={game.token}")
+    expect(page.locator("#spoken")).to_have_text(
+        "The wall. Stack 1: red. Stack 2: brown. The goal. Stack 1: empty. Stack 2: brown."
+    )
     solve(page)
     assert game.token not in page.url
     expect(page.locator("#summary")).to_contain_text("1 of 1 task")

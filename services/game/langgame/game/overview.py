@@ -33,7 +33,8 @@ class _Tally:
         self._before: list[tuple[int, ...]] = []  # for each turn that stands
 
     def apply(self, event: Event, fact: str | None) -> None:
-        self.active = seconds_of(event) or self.active
+        if fact != "token_granted":  # which is the researcher's doing
+            self.active = seconds_of(event) or self.active
         if fact == "utterance_received":
             self._said = hash(event.utterance_received.utterance)
         elif fact == "feedback_given":

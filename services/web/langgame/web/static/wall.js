@@ -76,7 +76,7 @@ export const drawBlock = (colour) =>
 const describeStack = (stack, column) =>
   `Stack ${column + 1}: ${stack.map((colour) => COLOURS[colour]).join(", ") || "empty"}.`;
 
-const describeWall = (wall) => JSON.parse(wall).map(describeStack).join(" ");
+export const describeWall = (wall) => JSON.parse(wall).map(describeStack).join(" ");
 
 /** Only the stacks that differ. */
 export function describeChange(before, wall) {

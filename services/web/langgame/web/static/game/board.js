@@ -1,7 +1,7 @@
 // Drawing the game's screen from the game and the turn under way.
 
 import { $, counted, html, write } from "../dom.js";
-import { describeChange, drawWall, tallest } from "../wall.js";
+import { describeChange, describeWall, drawWall, tallest } from "../wall.js";
 import { guidance } from "./guide.js";
 
 const PIPS = 60; // with more tasks than this, each pip stands for several
@@ -32,6 +32,8 @@ export function drawBoard(game, offer, rank, aids) {
     $("next").ariaDisabled = rank === offer.total - 1;
     const match = $("match").hidden ? "" : " It matches the goal.";
     write("spoken", `Guess ${rank + 1} of ${offer.total}. ${describeChange(game.state, preview)}${match}`);
+  } else {
+    write("spoken", `The wall. ${describeWall(wall)}${goal ? ` The goal. ${describeWall(goal)}` : ""}`);
   }
   $("open-grid").hidden = !aids.grid;
   $("undo").hidden = game.rules.no_undo;

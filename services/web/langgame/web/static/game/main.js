@@ -63,6 +63,7 @@ async function main() {
   const study = location.pathname.slice(ROOT.pathname.length).split("/")[1];
   let [seat, game] = [resumed, resumed && (await gameOf(socket, resumed))];
   if (resumed && !game) return stop("This link opens no game", "The game may have been erased.");
+  if (game?.world === "custom") return stop("This game has no blocks", "It belongs to another application.");
   if (!game) [seat, game] = await (study ? admit(study, (seat) => gameOf(socket, seat)) : ownGame(socket));
   await (game.study ? runStudy : runOwn)(socket, seat, game);
 }

@@ -59,6 +59,8 @@ export class Play {
     for (const [id, action] of Object.entries(actions)) {
       $(id).onclick = () => $(id).ariaDisabled === "true" || this.#busy || action();
     }
+    // A click on an arrow leaves the focus in the box, so that Enter still accepts.
+    $("previous").onmousedown = $("next").onmousedown = (event) => event.preventDefault();
     box.oninput = () => {
       if (!this.#solved) this.#draw();
     };
@@ -112,7 +114,6 @@ export class Play {
       rank ? this.aids.score && `That took ${counted(rank, "scroll")}.` : "The first guess was right.",
     ];
     write("remark", news.filter(Boolean).join(" "));
-    write("spoken", solved && task ? `Task ${task.number}. The goal: ${$("goal").firstChild.ariaLabel}` : "");
     this.#draw();
     this.#focus();
     this.#askMeanings();
