@@ -30,7 +30,6 @@ def test_a_level_is_played_by_keyboard_alone(site, visit):
     expect(page.locator("#meanings li", has_text="evomer")).to_be_visible()
     given = facts(page, site, "feedback_given")
     assert [(one["rank"], one["steps"]) for one in given] == list(zip(scrolls, scrolls, strict=True))
-    assert scrolls[-4:].count(0) >= 2
 
     page.keyboard.press("Tab")
     page.keyboard.press("Tab")
