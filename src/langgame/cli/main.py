@@ -1,5 +1,7 @@
 """The `langgame` command. Its modules import their work only when called, which keeps `--help` quick."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -50,6 +52,7 @@ app.command()(bench.bench)
 def main() -> None:
     # The matrices are small: BLAS threads only compete for cores, and make sums depend on their number.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # or Python ends by collecting all that numba imported, which is slow
     try:
         app(prog_name="langgame")
     except LanggameError as error:
