@@ -6,6 +6,7 @@ python benchmarks/commands.py ../shared/commands
 import argparse
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
@@ -20,7 +21,7 @@ CLAIMS = [0.0, 0.5, 0.7, 0.9, 0.99, 1.01]
 
 
 def nearest_neighbour(turns: Sequence[Turn]) -> float:
-    """Repeat the pick for the earlier utterance whose character 1- to 4-grams are closest by TF-IDF cosine."""
+    """Repeat the pick for the closest earlier utterance, by the TF-IDF cosine of character 1- to 4-grams."""
     numbers: dict[str, int] = {}
     owners, grams = np.zeros(0, int), np.zeros(0, int)
     right = 0
@@ -65,7 +66,7 @@ def main() -> None:
         ]
         row(f"`align`, {name}", (100 * fmean(right for _, right in turns) for turns in played))
         claims, rights = np.array([turn for turns in played for turn in turns]).T
-        for low, high in [*zip(CLAIMS, CLAIMS[1:], strict=False), (0.9, 1.01)]:
+        for low, high in [*pairwise(CLAIMS), (0.9, 1.01)]:
             among = (low <= claims) & (claims < high)
             cells = among.mean(), claims[among].mean(), rights[among].mean()
             row(f"  claims {low} to {min(high, 1)}: turns, claimed, right", (100 * cell for cell in cells))

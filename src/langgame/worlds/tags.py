@@ -17,6 +17,8 @@ class Tag(NamedTuple):
 NULL = Tag(-1, "(nothing)")
 """For the words that mean nothing. Every item has it, as its first tag."""
 
+NULL_WEIGHT = 0.2  # where a symbol weighs 1
+
 
 class Inventory:
     """Numbered tags, the first being NULL. Concepts and roles are numbered from 1, with 0 for any."""

@@ -89,7 +89,7 @@ class GroundedScene(Scene):
 
     @abstractmethod
     def numbers(self, rows: Ints, past: Sequence[tuple[Self, int]]) -> Floats:
-        """Features × the actions in `rows`, given the last few scenes and their chosen outcomes, oldest first."""
+        """Features × the actions in `rows`, given the last few scenes and their picks, oldest first."""
 
 
 class World(Immutable, ABC):

@@ -54,7 +54,7 @@ class PragmaticListener:
 
 
 class SummingListener(PragmaticListener):
-    """For `align`. With β = 1 and α = ε, C / Q is how much more often an action was meant than was expected."""
+    """For `align`. With β = 1 and α = ε, C / Q says how much more often an action was meant than expected."""
 
     summed = True
 
@@ -77,10 +77,14 @@ def _pragmatic(
 ) -> tuple[Ints, Ints, Floats, Floats]:
     """L(z | x) ∝ P(z) / Q(z) · p(z | x)^β, where P(z) ∝ C(z) + α."""
     scores, masses, best = np.empty(len(actions)), np.empty(len(actions)), p[:, 0].max()
+    ratio = literal = score = mass = np.nan  # of the row before; in a large set most rows are alike
     for row, z in enumerate(actions):
         c, q = (counts[z, 0], counts[z, 1]) if z < len(counts) else (0.0, 0.0)
-        scores[row] = np.log((c + alpha) / (q + epsilon)) + beta * (p[row, 0] - best)
-        masses[row] = np.exp(scores[row])
+        if (c + alpha) / (q + epsilon) != ratio or p[row, 0] != literal:
+            ratio, literal = (c + alpha) / (q + epsilon), p[row, 0]
+            score = np.log(ratio) + beta * (literal - best)
+            mass = np.exp(score)
+        scores[row], masses[row] = score, mass
     return order(actions, outcomes, scores, masses, summed)
 
 

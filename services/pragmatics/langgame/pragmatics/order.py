@@ -28,14 +28,29 @@ def order(
     for z in range(len(outcomes)):
         y = outcomes[z]
         if best[y] == z:
-            if summed and masses[z] > 0:
+            if summed and mass[y] > masses[z] > 0:
                 keys[y] = np.rint((scores[z] + np.log(mass[y] / masses[z])) * 1e9)
             rows[count], costs[count] = z, -keys[y]
             count += 1
 
+    # Those that tie for last place, as most of a large set do, need no sorting.
+    places, ahead, worst = np.empty(count, np.int32), 0, costs[:count].max()
+    for at in range(count):
+        ahead += costs[at] < worst
+    head, sortable, front, back = np.empty(ahead, np.int32), np.empty(ahead), 0, ahead
+    for at in range(count):
+        if costs[at] < worst:
+            head[front], sortable[front] = at, costs[at]
+            front += 1
+        else:
+            places[back] = at
+            back += 1
+    for rank, at in enumerate(np.argsort(sortable, kind="mergesort")):
+        places[rank] = head[at]
+
     ranked, by = np.empty(count, np.int32), np.empty(count, np.int32)
     score, probability, total = np.empty(count), np.empty(count), mass.sum()
-    for rank, at in enumerate(np.argsort(costs[:count], kind="mergesort")):
+    for rank, at in enumerate(places):
         y = outcomes[rows[at]]
         ranked[rank], by[rank], score[rank], probability[rank] = (
             y,

@@ -1,4 +1,4 @@
-"""Recognising a game that weights were fitted on, though it was renamed, imported, shuffled, cut or played on."""
+"""Recognising a game that weights were fitted on, though it was renamed, shuffled, cut or played on."""
 
 from collections.abc import Sequence
 from hashlib import blake2b

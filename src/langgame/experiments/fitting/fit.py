@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from langgame.errors import InputError
 from langgame.experiments.fitting.descent import Example, descend
@@ -18,7 +19,8 @@ from langgame.sources.record import Record
 FITTED = ("align", "community")
 _INNER_FOLDS = 8  # a listener is fitted on features from a prior that the player had no part in
 _TURNS, _TURNS_OF_COPY = 1_200, 400  # of one game
-_GAMES = 400  # that a listener is fitted on; a prior takes all
+_BUDGET = 24_000  # turns that a listener is fitted on, which bounds its memory; a prior takes all games
+_COPY = 0.5  # the weight of a game's altered copy
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class _Game:
         return self.examples(None)
 
     def examples(self, prior: Prior | None) -> list[list[Example]]:
-        """Shuffled copies keep a listener from leaning on the order of tasks, and relabelled ones on labels."""
+        """Altered copies keep a listener from leaning on the order of tasks, or on labels."""
         turns = self.turns[:_TURNS]
         if self.world != ANY:
             copies = [turns, shuffled(turns, 0)]
@@ -85,7 +87,8 @@ class Fitter:
 
 
 def _model(learner: str, world: str, games: Sequence[_Game]) -> Model | None:
-    prior, used = None, games[:_GAMES]
+    totals = accumulate(min(len(game.turns), _TURNS) for game in games)
+    prior, used = None, [game for game, total in zip(games, totals, strict=True) if total <= _BUDGET]
     if learner == "community":
         players = dict.fromkeys(game.player for game in games)
         folds = {player: at % _INNER_FOLDS for at, player in enumerate(players)}
@@ -95,12 +98,12 @@ def _model(learner: str, world: str, games: Sequence[_Game]) -> Model | None:
     else:
         found = [game.from_scratch for game in used]
 
-    # Each player counts the same.
+    # A player who played more counts for only a little more.
     played = Counter(game.player for game in used)
     weighted = [
-        (example, 1 / (played[game.player] * len(copy)))
+        (example, (_COPY if at else 1) / (played[game.player] * len(copy) ** 0.7))
         for game, copies in zip(used, found, strict=True)
-        for copy in copies
+        for at, copy in enumerate(copies)
         for example in copy
     ]
     if not weighted:

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from langgame.experiments.fitting.descent import Example
+from langgame.experiments.fitting.descent import Example, example
 from langgame.learning.turn import Turn
 from langgame.parser.align.observer import Observer
 from langgame.worlds.custom import Change, Custom
@@ -22,9 +22,9 @@ def examples(turns: Sequence[Turn], observer: Observer) -> list[Example]:
         chosen = scene.find(turn.outcome)
         if chosen is not None:
             sight = observer.see(turn.utterance, scene)
-            right = scene.outcome_of[sight.rows] == chosen
-            if right.any():
-                found.append(Example(np.ascontiguousarray(sight.features().T, np.float32), right))
+            outcomes = scene.outcome_of[sight.rows]
+            if chosen in outcomes:
+                found.append(example(sight.features(), outcomes, chosen))
             sight.learn(chosen)
     return found
 

@@ -12,14 +12,13 @@ from langgame.parser.align.vocabulary import FIRST_WORD_CONTEXT
 
 MIN_PLAYERS = 3  # so that no private word is kept
 _WORDS = 5_000
+_STRENGTH = 10  # the most uses of a word that the prior counts for, so that a player can overrule it
 _SLIGHT = 0.002  # a smaller count is dropped
 
 
 def learned(observer: Observer) -> Prior:
     """One game's final counts, for the words that were used in it."""
-    tables = tuple(
-        (aligner.meanings.table(), aligner.roles.table()) for aligner in observer.aligners.values()
-    )
+    tables = tuple((aligner.meanings.table(), aligner.roles.table()) for aligner in observer.aligners)
     return Prior(tuple(observer.vocabulary.numbers), tables)
 
 
@@ -61,11 +60,7 @@ def _pooled(tables: list[Table], renumbered: list[Ints], repeats: int) -> Table:
         values.append((counts / (1 + np.bincount(table.rows, counts)[table.rows]) ** 0.5)[kept])
     cells, found = np.unique(np.concatenate(keys), return_inverse=True)
     rows, columns, counts = cells >> 32, cells & 0xFFFFFFFF, np.bincount(found, np.concatenate(values))
-    if repeats == 1 and 0:
-        counts = counts * 0 / (np.bincount(columns, counts)[columns] + 10)
-    else:
-        k = 10 if repeats == 1 else 10
-        counts = counts * k / (np.bincount(rows, counts)[rows] + k) * (1.0 if repeats == 1 else 1)
+    counts *= _STRENGTH / (np.bincount(rows, counts)[rows] + _STRENGTH)
     rows, columns, counts = (array[counts > _SLIGHT] for array in (rows, columns, counts))
 
     # Row 0 and column 0 take the totals.

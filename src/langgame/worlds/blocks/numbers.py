@@ -44,8 +44,8 @@ def numbers(
     last: int,
     streak: int,
 ) -> Floats:
-    """`returns` are the changes that lead back to a recent wall, the latest last. If this turn goes on from the
-    last one's outcome, `last` is that change, and `streak` says for how many turns that has been so.
+    """`returns` are the changes that lead back to a recent wall, the latest last. If this turn goes on
+    from the last one's outcome, `last` is that change, and `streak` says for how many turns that has been so.
     """
     width = len(tops)
     everything = (1 << width) - 1

@@ -9,6 +9,7 @@ import numpy as np
 from langgame.compiled import Floats, Ints
 from langgame.errors import InputError
 from langgame.worlds.blocks import effects, executor, grammar, numbers
+from langgame.worlds.blocks.looks import looks
 from langgame.worlds.blocks.wall import COLOURS, parse_wall, wall_text
 from langgame.worlds.tags import Tagging
 from langgame.worlds.tree import Tree
@@ -46,18 +47,30 @@ class BlocksScene(GroundedScene):
         return effects.effects(self.changes, *self._skyline)
 
     def numbers(self, rows: Ints, past: Sequence[tuple[Self, int]]) -> Floats:
+        streak = self._streak(past)
+        last = past[-1][0]._changes[past[-1][1]] if streak else 0
+        back = [executor.change_between(self.wall, scene.wall) for scene, _ in past]
+        returns = np.array([-1 if change is None else change for change in back], np.int64)
+        parts = numbers.makeup(self.actions)
+        found = numbers.numbers(
+            rows, self.outcome_of, self.changes, parts, *self._skyline, returns, last, streak
+        )
+        second = past[-2][0]._changes[past[-2][1]] if streak > 1 else 0
+        tried = [scene._changes[chosen] for scene, chosen in past if scene.state == self.state]
+        earlier = np.array([last, second, tried[-1] if tried else 0], np.int64)
+        seconds = np.array([int(stack[-2]) if stack[1:] else -1 for stack in self.wall], np.int32)
+        present = sum([1 << int(colour) for colour in set("".join(self.wall))])
+        seen = looks(self.changes, *self._skyline, seconds, present, earlier)
+        return np.concatenate((found, seen.take(self.outcome_of[rows], 1)))
+
+    def _streak(self, past: Sequence[tuple[Self, int]]) -> int:
+        """For how many turns, up to 4, each has begun at the last one's outcome."""
         streak, later = 0, self
         for scene, chosen in reversed(past[-4:]):
             if scene.outcome(chosen) != later.state:
                 break
             streak, later = streak + 1, scene
-        last = past[-1][0]._changes[past[-1][1]] if streak else 0
-        back = [executor.change_between(self.wall, scene.wall) for scene, _ in past]
-        returns = np.array([-1 if change is None else change for change in back], np.int64)
-        parts = numbers.makeup(self.actions)
-        return numbers.numbers(
-            rows, self.outcome_of, self.changes, parts, *self._skyline, returns, last, streak
-        )
+        return streak
 
 
 _scene = lru_cache(maxsize=2048)(BlocksScene)

@@ -1,4 +1,4 @@
-"""Labels as hints: how much of each symbol's label an utterance spells, and how much of it the labels explain."""
+"""Labels as hints: how much of each label an utterance spells, and how much of it the labels explain."""
 
 from collections import defaultdict
 from dataclasses import dataclass

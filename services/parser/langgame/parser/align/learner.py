@@ -9,12 +9,14 @@ from langgame.errors import InputError
 from langgame.learning.halves import Meaning, Reading, Setup
 from langgame.learning.posterior import posterior
 from langgame.learning.weights import ANY
+from langgame.parser.align.answers import Answers
 from langgame.parser.align.observer import Observer, Sight
 from langgame.parser.align.scores import by_outcome
 from langgame.worlds.world import Scene
 
-_KEEP, _RATE = 0.95, 0.02  # of the listener's adjustment to its player
-_ANSWERS, _ANSWERS_WITH_STATES = 20_000, 64  # how many are remembered word for word
+_KEEP, _RATE = 0.97, 0.003  # of the listener's adjustment to its player
+_BEHIND = 0.1  # the step down from the shortlist's last log probability to the rest
+_LONG, _SLIGHT = 256, -9.0  # rows, and a log probability
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +28,6 @@ class _Parsed:
     sight: Sight
     units: Floats
     logs: Floats  # by shortlisted action
-    answer: int | None
     reading: Reading
 
     def __deepcopy__(self, memo: object) -> None:
@@ -40,8 +41,7 @@ class Align:
         self._weights.world_for(self._learner, ANY)
         self._observer: Observer | None = None
         self._parsed: _Parsed | None = None
-        self._answers: dict[str, str] = {}  # the last outcome of each utterance in each state
-        self._repeats = self._kept = 0  # how often one came again, and how often it meant the same
+        self._answers = Answers()
 
     def parse(self, utterance: str, scene: Scene) -> Reading:
         return self._parse(utterance, scene).reading
@@ -59,14 +59,8 @@ class Align:
             errors = posterior(parsed.logs[:, None].copy(), outcomes, chosen) - np.exp(parsed.logs)
             self._adjustment[:-1] += _RATE * (parsed.units[:-1] @ errors)
 
-        key = _key(parsed.sight, scene)
-        self._answers.pop(key, None)
-        self._answers[key] = scene.outcome(chosen)
-        if len(self._answers) > (_ANSWERS_WITH_STATES if scene.state else _ANSWERS):
-            del self._answers[next(iter(self._answers))]
-        self._repeats += parsed.answer is not None
-        self._kept += parsed.answer == chosen
-        return parsed.reading
+        self._answers.learn(parsed.sight.text, scene, chosen)
+        return _telling(parsed.reading, chosen)
 
     def meanings(self) -> list[Meaning]:
         return self._observer.meanings() if self._observer else []
@@ -77,19 +71,17 @@ class Align:
         units = hidden @ sight.features()
         logs = _listen(units, bias, output + self._adjustment)
 
-        # What the player said these very words meant comes first, as surely as such answers have held.
-        answered = self._answers.get(_key(sight, scene))
-        answer = None if answered is None else scene.find(answered)
-        sure = max(0.7, (self._kept + 1.8) / (self._repeats + 2))
-        scores = _extend(logs, sight.rows, sight.guess, scene.outcome_of, scene.outcomes)
-        rows = np.flatnonzero(scores > -np.inf)
-        scores, outcomes = scores[rows], scene.outcome_of[rows]
-        scores = by_outcome(scores, outcomes, scene.outcomes)[0]
+        rows, outcomes, scores = _extend(
+            logs, sight.rows, sight.guess, sight.tail, scene.outcome_of, scene.outcomes
+        )
+        answer, sure = self._answers.recall(sight.text, scene)
         if answer is not None:
-            given = posterior(scores[:, None].copy(), outcomes, answer)
-            scores = np.log((1 - sure) * np.exp(scores) + sure * given + 1e-300)
-        reading = Reading(scene.actions.ids[rows], outcomes, scores.reshape(-1, 1))
-        self._parsed = _Parsed(utterance, scene, sight, units, logs, answer, reading)
+            given = posterior(scores, outcomes, answer)
+            mixed = np.flatnonzero(given)
+            scores += np.log(1 - sure)
+            scores[mixed, 0] = np.logaddexp(scores[mixed, 0], np.log(sure) + np.log(given[mixed]))
+        reading = Reading(scene.actions.ids[rows], outcomes, scores)
+        self._parsed = _Parsed(utterance, scene, sight, units, logs, reading)
         return self._parsed
 
     def _start(self, scene: Scene) -> Observer:
@@ -104,8 +96,12 @@ class Align:
         return observer
 
 
-def _key(sight: Sight, scene: Scene) -> str:
-    return " ".join([scene.state, *sight.text.tokens])
+def _telling(reading: Reading, chosen: int) -> Reading:
+    """Of a long reading, only the rows that would move C or Q."""
+    if len(reading.actions) <= _LONG:
+        return reading
+    rows = np.flatnonzero((reading.signals[:, 0] > _SLIGHT) | (reading.outcomes == chosen))
+    return Reading(reading.actions[rows], reading.outcomes[rows], reading.signals[rows])
 
 
 @compiled
@@ -121,19 +117,35 @@ def _listen(units: Floats, bias: Floats, output: Floats) -> Floats:
 
 
 @compiled
-def _extend(logs: Floats, rows: Ints, guess: Floats, outcome_of: Ints, outcomes: int) -> Floats:
-    """A score for every action that is offered. Outcomes off the shortlist follow it, in the order of the guess."""
-    listed, floor, top = np.zeros(outcomes, np.int32), np.inf, -np.inf
-    for i in range(len(rows)):
-        listed[outcome_of[rows[i]]] = 1
+def _extend(
+    logs: Floats, shortlist: Ints, guess: Floats, tail: float, outcome_of: Ints, count: int
+) -> tuple[Ints, Ints, Floats]:
+    """The rows on offer, their outcomes and their log probabilities, as one column.
+
+    Outcomes off the shortlist follow it in the order of the guess, and tie once that falls to `tail`.
+    """
+    listed, floor, top = np.zeros(count, np.int32), np.inf, -np.inf
+    for i in range(len(shortlist)):
+        listed[outcome_of[shortlist[i]]] = 1
         floor = min(floor, logs[i])
-    scores = np.empty(len(guess))
     for row in range(len(guess)):
-        scores[row] = guess[row] if outcome_of[row] >= 0 and not listed[outcome_of[row]] else -np.inf
-        top = max(top, scores[row])
+        if outcome_of[row] >= 0 and not listed[outcome_of[row]]:
+            top = max(top, max(guess[row], tail))
+    rows, outcomes = np.empty(len(guess), np.int32), np.empty(len(guess), np.int32)
+    scores, total, end, i = np.empty((len(guess), 1)), 1.0, 0, 0
+    least = np.exp(tail + floor - top - _BEHIND)
     for row in range(len(guess)):
-        if scores[row] > -np.inf:
-            scores[row] += floor - top
-    for i in range(len(rows)):
-        scores[rows[i]] = logs[i]
-    return scores
+        if i < len(shortlist) and shortlist[i] == row:
+            scores[end, 0] = logs[i]
+            i += 1
+        elif outcome_of[row] >= 0 and not listed[outcome_of[row]]:
+            scores[end, 0] = max(guess[row], tail) + floor - top - _BEHIND
+            total += np.exp(scores[end, 0]) if guess[row] > tail else least
+        else:
+            continue
+        rows[end], outcomes[end] = row, outcome_of[row]
+        end += 1
+    shift = np.log(total)
+    for at in range(end):
+        scores[at, 0] -= shift
+    return rows[:end], outcomes[:end], scores[:end]

@@ -1,4 +1,4 @@
-"""The last 64 turns, and what they predict of each tag: by kernel ridge regression, likeness, recency and habit."""
+"""The last 64 turns, and what they predict of each tag: by ridge regression, likeness, recency and habit."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _HELD = 64
 _GRAMS = 128  # of an utterance
 _WEIGHTINGS = 4
 _BIAS, _RIDGE = 0.1, 0.3
-_HP = np.array([0.3, 0.5, 4.0, 0.8])
+_SHARPNESS, _FADING = 8.0, 0.8  # of likeness, and of recency
 
 
 class Memory:
@@ -26,12 +26,12 @@ class Memory:
     def hear(self, heard: Heard) -> Testimony:
         actions, parts, effects = heard.scene.actions, heard.tags.parts, heard.effects
         letters = np.frombuffer(bytearray(f" {' '.join(heard.text.tokens)} ", "utf-32-le"), np.int32)
-        grams, kernel = _compare(heard.text.heard, letters, self._grams, min(self._turns, _HELD), _HP)
+        grams, kernel = _compare(heard.text.heard, letters, self._grams, min(self._turns, _HELD))
         if effects and not self._effects.size:
             self._effects = np.zeros((_HELD, len(effects.inventory.names)))
 
         def features(rows: Ints, outcomes: Ints) -> Floats:
-            weights, familiarity = _weigh(kernel, self._inverse, self._turns, _HP)
+            weights, familiarity = _weigh(kernel, self._inverse, self._turns)
             tags = len(parts.inventory.names)
             predicted = _predict(
                 weights, self._ids, self._shares, actions.rows, parts.starts, parts.members, tags
@@ -42,10 +42,10 @@ class Memory:
             return np.concatenate(found)
 
         def learn(feedback: Feedback) -> None:
-            slot, (outcome, rows, shares) = self._turns % _HELD, feedback
+            slot, (outcome, rows, shares, _) = self._turns % _HELD, feedback
             self._turns += 1
             self._grams[slot] = grams
-            _replace(self._inverse, slot, kernel, _HP)
+            _replace(self._inverse, slot, kernel)
             self._shares[slot] = self._effects[slot] = 0.0
             self._ids[slot, : len(rows)], self._shares[slot, : len(rows)] = actions.ids[rows], shares
             if effects:
@@ -65,11 +65,11 @@ def _agree(predicted: Floats, tagging: Tagging, items: Ints) -> Floats:
 
 
 @compiled
-def _compare(words: Ints, letters: Ints, held: Ints, count: int, hp: Floats) -> tuple[Ints, Floats]:
+def _compare(words: Ints, letters: Ints, held: Ints, count: int) -> tuple[Ints, Floats]:
     """An utterance's grams, and its kernel with each held one.
 
-    Words and word pairs hash to even numbers and letter trigrams to odd ones. The first two places hold how many
-    there are of each. The kernel is a constant plus the mean of the two kinds' cosines.
+    Words and word pairs hash to even numbers and letter trigrams to odd ones. The first two places hold
+    how many there are of each. The kernel is a constant plus the mean of the two kinds' cosines.
     """
     grams, table = np.zeros(_GRAMS, np.int32), np.zeros(2048, np.int32)
     end, pairs = 2, 2 * len(words)
@@ -103,7 +103,7 @@ def _compare(words: Ints, letters: Ints, held: Ints, count: int, hp: Floats) -> 
             shared += found
             spelled += found & gram
         by_words = (shared - spelled) / np.sqrt(grams[0] * other[0])
-        kernel[slot] = _BIAS + hp[1] * by_words + (1 - hp[1]) * spelled / np.sqrt(grams[1] * other[1])
+        kernel[slot] = _BIAS + (by_words + spelled / np.sqrt(grams[1] * other[1])) / 2
     return grams, kernel
 
 
@@ -118,18 +118,18 @@ def _solve(inverse: Floats, kernel: Floats) -> Floats:
 
 
 @compiled
-def _weigh(kernel: Floats, inverse: Floats, turns: int, hp: Floats) -> tuple[Floats, Floats]:
-    """Each held turn's weights. Then what of the utterance is unexplained, and its likeness to the last and best."""
+def _weigh(kernel: Floats, inverse: Floats, turns: int) -> tuple[Floats, Floats]:
+    """Each held turn's weights. Then how new the utterance is, and how like the last and the closest."""
     weights, features = np.zeros((_HELD, _WEIGHTINGS)), np.zeros(3)
     b, held = _solve(inverse, kernel), min(turns, _HELD)
     features[0], features[1] = 1.0 + _BIAS, kernel[(turns - 1) % _HELD]
-    recency, likeness = 1 - hp[3], 0.05
+    recency, likeness = 1 - _FADING, 0.05
     for age in range(held):
         slot = (turns - 1 - age) % _HELD
         weights[slot, 0], weights[slot, 1], weights[slot, 2] = b[slot], recency, 1.0 / (held + 1)
-        weights[slot, 3] = np.exp(2 * hp[2] * (kernel[slot] - 1.0 - _BIAS) - 0.02 * age)
+        weights[slot, 3] = np.exp(_SHARPNESS * (kernel[slot] - 1.0 - _BIAS) - 0.02 * age)
         likeness += weights[slot, 3]
-        recency *= hp[3]
+        recency *= _FADING
         features[0] -= b[slot] * kernel[slot]
         features[2] = max(features[2], kernel[slot])
     for slot in range(held):
@@ -138,11 +138,11 @@ def _weigh(kernel: Floats, inverse: Floats, turns: int, hp: Floats) -> tuple[Flo
 
 
 @compiled
-def _replace(inverse: Floats, slot: int, kernel: Floats, hp: Floats) -> None:
+def _replace(inverse: Floats, slot: int, kernel: Floats) -> None:
     """Take a slot's old turn out of the inverse, and border it with the new one."""
     old, b = np.empty(_HELD), _solve(inverse, kernel)
     pivot = 1.0 / inverse[slot, slot] if inverse[slot, slot] else 0.0
-    through, rest = b[slot] * pivot, 1.0 + _BIAS + hp[0]
+    through, rest = b[slot] * pivot, 1.0 + _BIAS + _RIDGE
     for i in range(_HELD):
         old[i] = inverse[slot, i]
         b[i] = 0.0 if i == slot else b[i] - old[i] * through

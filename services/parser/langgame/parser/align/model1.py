@@ -8,10 +8,11 @@ import numpy as np
 from langgame.compiled import Floats, Ints, compiled
 
 CONTEXTS = 3  # of each word: its position, the word before and the word after
+_PRIOR, _ROLE_PRIOR = 0.5, 4.0  # imagined counts
 
 
 @compiled
-def emissions(n: Floats, r: Floats, concept_of: Ints, role_of: Ints, hp: Floats) -> tuple[Floats, Floats]:
+def emissions(n: Floats, r: Floats, concept_of: Ints, role_of: Ints) -> tuple[Floats, Floats]:
     """Tags × words: how much likelier the tag makes the word. Then roles × words: how well its place suits.
 
     e(w, c) = (n(w, c) / u(w) + ½) / (n(c) + ½), where u(w) is the word's share of all that were typed. So a
@@ -25,14 +26,14 @@ def emissions(n: Floats, r: Floats, concept_of: Ints, role_of: Ints, hp: Floats)
         for role in range(1, len(r)):
             usual, lift = (r[role, 0] + 1.0) / (r[0, 0] + len(r) - 1.0), 1.0
             for x in range(1 + CONTEXTS * w, 1 + CONTEXTS * (w + 1)):
-                lift *= (r[role, x] / usual + hp[1]) / (r[0, x] + hp[1])
+                lift *= (r[role, x] / usual + _ROLE_PRIOR) / (r[0, x] + _ROLE_PRIOR)
             suits[role, w] = 2.0 * lift / (1.0 + lift)
     e = np.empty((len(concept_of), words))
     for tag in range(len(concept_of)):
         counts, suit = n[concept_of[tag]], suits[role_of[tag]]
-        scale = 1.0 / (counts[0] + hp[0])
+        scale = 1.0 / (counts[0] + _PRIOR)
         for w in range(words):
-            e[tag, w] = (counts[w + 1] * rarity[w] + hp[0]) * scale * suit[w]
+            e[tag, w] = (counts[w + 1] * rarity[w] + _PRIOR) * scale * suit[w]
     return e, suits
 
 
@@ -114,7 +115,6 @@ def _gather(values: Floats, cells: Ints) -> Floats:
 def visit(
     n: Floats,
     r: Floats,
-    hp: Floats,
     n_cells: Ints,
     r_cells: Ints,
     role_of: Ints,
@@ -123,11 +123,12 @@ def visit(
     weights: Floats,
     priors: Floats,
     aligned: Floats,
-    q: Floats,
+    credit: Floats,
 ) -> None:
     """One step of incremental EM on a past turn, whose items all give the chosen outcome.
 
-    Its alignments are taken out of the counts, made anew under `q`, the posterior of its items, and put back.
+    Its alignments are taken out of the counts, made anew under the posterior of its items, and put back
+    with the weight `credit[0]`.
     """
     _add(-1.0, aligned, n, n_cells, r, r_cells, role_of)
     own = np.empty(len(aligned), np.int32)
@@ -135,16 +136,16 @@ def visit(
         own[tag] = tag + 1
         for w in range(aligned.shape[1]):
             aligned[tag, w] = 0.0
-    e = emissions(_gather(n, n_cells), _gather(r, r_cells), own, role_of, hp)[0]
+    e = emissions(_gather(n, n_cells), _gather(r, r_cells), own, role_of)[0]
     logs = likelihoods(e, starts, members, weights)[0]
-    best, total = -np.inf, 0.0
+    q, best, total = np.empty(len(priors)), -np.inf, 0.0
     for item in range(len(q)):
         best = max(best, logs[item] + priors[item])
     for item in range(len(q)):
         q[item] = np.exp(logs[item] + priors[item] - best)
         total += q[item]
     for item in range(len(q)):
-        q[item] /= total
+        q[item] *= credit[0] / total
         for w in range(aligned.shape[1]):
             term = 0.0
             for at in range(starts[item], starts[item + 1]):

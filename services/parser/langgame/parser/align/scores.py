@@ -5,6 +5,8 @@ import numpy as np
 from langgame.compiled import Floats, Ints, compiled
 
 _TIE = 1e-9
+_PER_SYMBOL, _IDLE = 0.6, 3.0  # what an action's size costs, and what changing nothing does
+UNPICKED = 0.3  # the imagined picks of any action
 
 
 @compiled
@@ -14,16 +16,16 @@ def squash(x: float) -> float:
 
 
 @compiled
-def habits(sizes: Floats, ids: Ints, picks: Floats, outcome_of: Ints, idle: int, hp: Floats) -> Floats:
+def habits(sizes: Floats, ids: Ints, picks: Floats, outcome_of: Ints, idle: int) -> Floats:
     """The log prior of each action: small ones, and those that the player has picked, are likelier."""
     logs = np.empty(len(ids))
     for row in range(len(ids)):
         picked = picks[ids[row]] if ids[row] < len(picks) else 0.0
         logs[row] = (
-            -hp[2] * sizes[row] - hp[4] * (outcome_of[row] == idle) if outcome_of[row] >= 0 else -np.inf
+            -_PER_SYMBOL * sizes[row] - _IDLE * (outcome_of[row] == idle) if outcome_of[row] >= 0 else -np.inf
         )
         if picked > 0:
-            logs[row] += np.log(1.0 + picked / hp[3])
+            logs[row] += np.log(1.0 + picked / UNPICKED)
     return logs
 
 
@@ -48,7 +50,7 @@ def by_outcome(scores: Floats, outcome_of: Ints, outcomes: int) -> tuple[Floats,
 
 
 def best(scores: Floats, count: int) -> Ints:
-    """The rows of the `count` best allowed actions, in order of rows, and as many again that tie with them."""
+    """The rows of the `count` best allowed actions, in order, and as many again that tie with them."""
     cut = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
     return _above(scores, cut, count)
 

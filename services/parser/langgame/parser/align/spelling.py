@@ -65,7 +65,7 @@ class Spelling:
 
 def _grams(text: Text) -> list[str]:
     letters = f" {' '.join(text.tokens)} "
-    runs = [letters[at : at + n] for n in [4] for at in range(len(letters) - n + 1)]
+    runs = [letters[at : at + 4] for at in range(len(letters) - 3)]
     return list(dict.fromkeys([*text.pieces, *[f"{a}\n{b}" for a, b in pairwise(text.pieces)], *runs]))[
         :_GRAMS
     ]

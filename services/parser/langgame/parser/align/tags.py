@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from langgame.compiled import Floats
-from langgame.worlds.tags import NULL, Inventory, Tag, Tagging
+from langgame.worlds.tags import NULL, NULL_WEIGHT, Inventory, Tag, Tagging
 from langgame.worlds.tree import Tree
 from langgame.worlds.world import Actions, Grounding, Immutable, per_actions
 
@@ -78,12 +78,13 @@ def _tagging(items: Iterable[list[Tag]], families: int, apart: bool = False) -> 
     numbers = {NULL: 0}
     rows = [[0, *dict.fromkeys([numbers.setdefault(tag, len(numbers)) for tag in tags])] for tags in items]
     lengths = np.array([len(row) for row in rows])
+    members = np.array([tag for row in rows for tag in row], np.int32)
     return Tagging(
         Inventory(
             [Tag(t.family, f"{t.family} {t.role}: {t.concept}") for t in numbers] if apart else numbers,
             families,
         ),
         np.cumsum([0, *lengths], dtype=np.int32),
-        np.array([tag for row in rows for tag in row], np.int32),
-        np.repeat(1.0 / lengths, lengths),
+        members,
+        np.where(members == 0, NULL_WEIGHT, 1.0) / np.repeat(lengths - 1 + NULL_WEIGHT, lengths),
     )

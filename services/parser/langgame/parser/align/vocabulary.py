@@ -14,8 +14,8 @@ FIRST_WORD_CONTEXT = 1 + _POSITIONS
 """Contexts are numbered: 0 for any, then positions, then for word w or the edge (w = 0) before and after."""
 
 _PIECE = 3  # letters of the shortest word that is looked for inside another
-_LONGEST = 40  # letters of the longest token that is taken apart or taken for a slip
-_SLIP = 4  # letters of the shortest token that is taken for a slip
+_LONGEST = 40  # letters of the longest token that is taken apart
+_SLIPS = range(4, 15)  # letters of a token that can be taken for a slip
 
 
 class Text(NamedTuple):
@@ -24,6 +24,7 @@ class Text(NamedTuple):
     words: Ints  # 0 for any word, and then the number of each piece's word
     heard: Ints  # the same, with a new word that looks like a slip replaced by the one that was meant
     contexts: Ints  # 0 for any, and then three for each word
+    uses: list[int]  # how often each piece was typed before
     new: dict[str, int]  # the words that were never used before
     cuts: dict[str, tuple[str, ...]]  # the pieces of the tokens that were never used before
 
@@ -34,7 +35,7 @@ class Vocabulary:
         self.numbers = {word: number for number, word in enumerate(inherited, 1)}
         self.uses: dict[str, int] = {}  # by piece
         self._cuts: dict[str, tuple[str, ...]] = {}
-        self._latest: dict[str, str] = {}  # the last piece that was typed with each pair of edge letters
+        self._nearby: dict[str, str] = {}  # a piece, by each of the texts that are near it
 
     def word(self, piece: str) -> str:
         return piece if piece.isdecimal() else piece[: self._stem]
@@ -63,15 +64,16 @@ class Vocabulary:
             contexts += position, FIRST_WORD_CONTEXT + 2 * before, FIRST_WORD_CONTEXT + 2 * after + 1
         numbers = np.array(words, np.int32)
         as_heard = np.array(heard, np.int32) if new else numbers
-        return Text(found, pieces, numbers, as_heard, np.array(contexts, np.int32), new, cuts)
+        uses = [self.uses.get(piece, 0) for piece in pieces]
+        return Text(found, pieces, numbers, as_heard, np.array(contexts, np.int32), uses, new, cuts)
 
     def learn(self, text: Text) -> None:
         self.numbers.update(text.new)
         self._cuts.update(text.cuts)
         for piece in text.pieces:
-            self.uses[piece] = self.uses.get(piece, 0) + 1
-            if len(piece) >= _SLIP:
-                self._latest[piece[-3:]] = self._latest[piece[0] + piece[-1]] = piece
+            self.uses[piece] = uses = self.uses.get(piece, 0) + 1
+            if uses <= 2:
+                self._nearby.update(dict.fromkeys(_near(piece), piece))
 
     def _cut(self, token: str) -> tuple[str, ...]:
         """Take out the longest known word, and then do the same on either side of it."""
@@ -86,14 +88,12 @@ class Vocabulary:
         return (token,)
 
     def _meant(self, piece: str) -> int | None:
-        if _SLIP <= len(piece) <= _LONGEST and piece.isalpha():
-            for edges in (piece[-3:], piece[0] + piece[-1]):
-                known = self._latest.get(edges)
-                if known and not _near(piece).isdisjoint(_near(known)):
-                    return self.numbers[self.word(known)]
-        return None
+        known = [self._nearby[text] for text in _near(piece) if text in self._nearby]
+        return self.numbers[self.word(max(known, key=self.uses.__getitem__))] if known else None
 
 
-def _near(piece: str) -> set[str]:
+def _near(piece: str) -> list[str]:
     """Two pieces share one of these if a letter was added, dropped, changed or moved."""
-    return {piece, *(piece[:at] + piece[at + 1 :] for at in range(len(piece)))}
+    if len(piece) not in _SLIPS or not piece.isalpha():
+        return []
+    return [piece, *[piece[:at] + piece[at + 1 :] for at in range(len(piece))]]

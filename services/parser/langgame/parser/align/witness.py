@@ -26,6 +26,7 @@ class Feedback(NamedTuple):
     outcome: int
     rows: Ints  # the likeliest actions that give it
     shares: Floats  # their posterior
+    corrects: bool  # the player went back, said the last turn's words again, and picked another outcome
 
 
 class Testimony(NamedTuple):
