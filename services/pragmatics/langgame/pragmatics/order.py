@@ -45,12 +45,13 @@ def order(
         else:
             places[back] = at
             back += 1
-    for rank, at in enumerate(np.argsort(sortable, kind="mergesort")):
-        places[rank] = head[at]
+    for rank, place in enumerate(np.argsort(sortable, kind="mergesort")):
+        places[rank] = head[place]
 
     ranked, by = np.empty(count, np.int32), np.empty(count, np.int32)
     score, probability, total = np.empty(count), np.empty(count), mass.sum()
-    for rank, at in enumerate(places):
+    for rank in range(count):
+        at = places[rank]
         y = outcomes[rows[at]]
         ranked[rank], by[rank], score[rank], probability[rank] = (
             y,

@@ -164,5 +164,5 @@ def _softmax(scores: Singles, sizes: Longs) -> Singles:
 
 
 def _shares(masses: Singles, sizes: Longs) -> Singles:
-    shares: Singles = masses / np.add.reduceat(masses, np.cumsum(sizes) - sizes).repeat(sizes)
-    return shares
+    totals: Singles = np.add.reduceat(masses, np.cumsum(sizes) - sizes)
+    return masses / totals.repeat(sizes)

@@ -41,7 +41,7 @@ def held_out_weights(
     folds = folds_of((record.player for record in records if record.turns), count)
     if len(folds) < 2:
         raise InputError("--folds needs the games of at least two players")
-    weights = {}
+    weights: dict[str, Weights] = {}
     for fold in sorted(set(folds.values())):
         players = [player for player in folds if folds[player] == fold]
         weights |= dict.fromkeys(players, fitter.weights(fitted, shipped(), without=set(players)))

@@ -59,9 +59,10 @@ def _pooled(tables: list[Table], renumbered: list[Ints], repeats: int) -> Table:
         keys.append((rows << 32 | columns)[kept])
         values.append((counts / (1 + np.bincount(table.rows, counts)[table.rows]) ** 0.5)[kept])
     cells, found = np.unique(np.concatenate(keys), return_inverse=True)
-    rows, columns, counts = cells >> 32, cells & 0xFFFFFFFF, np.bincount(found, np.concatenate(values))
-    counts *= _STRENGTH / (np.bincount(rows, counts)[rows] + _STRENGTH)
-    rows, columns, counts = (array[counts > _SLIGHT] for array in (rows, columns, counts))
+    sums = np.bincount(found, np.concatenate(values)).astype(np.float64)
+    sums *= _STRENGTH / (np.bincount(cells >> 32, sums)[cells >> 32] + _STRENGTH)
+    cells, counts = cells[sums > _SLIGHT], sums[sums > _SLIGHT]
+    rows, columns = cells >> 32, cells & 0xFFFFFFFF
 
     # Row 0 and column 0 take the totals.
     keys = [rows << 32 | columns, rows << 32, columns, 0 * rows]

@@ -87,14 +87,14 @@ class Aligner:
     def _learn(self, text: Text, tagging: Tagging, items: Ints, priors: Floats) -> None:
         """Learn that one of `items` was meant, and think again about some earlier turns."""
         inventory = tagging.inventory
-        tags, role_of, *own = model1.subset(items, *tagging[1:], inventory.role_of)
+        tags, role_of, starts, members, weights = model1.subset(items, *tagging[1:], inventory.role_of)
         names = inventory.names
         n_cells = self.meanings.cells(text.words, ["", *[names[tag] for tag in tags.tolist()]])
         r_cells = (
             self.roles.cells(text.contexts, list(inventory.roles)) if any(role_of.tolist()) else _NO_CELLS
         )
         aligned = np.zeros((len(tags), len(text.pieces)))
-        lesson = _Lesson(n_cells, r_cells, role_of, *own, priors, aligned, np.ones(1))
+        lesson = _Lesson(n_cells, r_cells, role_of, starts, members, weights, priors, aligned, np.ones(1))
 
         held = self._lessons
         due = [held[-age] for age in _REVISITS if age <= len(held)]
