@@ -167,6 +167,7 @@ def test_measures_of_language_follow_how_a_player_speaks():
     spam = [turn._replace(utterance=chance.choice(["go", "next", "xcv"])) for turn in regular]
     regular, varied, spam = map(language_of, (regular, varied, spam))
     assert regular.whole.consistency > 2 * varied.whole.consistency
+    assert regular.early.verbosity == pytest.approx(regular.late.verbosity, abs=0.01)
     assert varied.whole.vocabulary > 3 * regular.whole.vocabulary
     assert regular.systematicity > varied.systematicity > 0.15 > spam.systematicity
 

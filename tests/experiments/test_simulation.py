@@ -1,3 +1,5 @@
+import weakref
+from itertools import islice
 from statistics import fmean
 
 import pytest
@@ -59,3 +61,16 @@ def test_games_through_the_api_are_those_played_offline(server):
         assert record.simulated
         assert [turn[1:4] for turn in record.turns] == [turn[1:4] for turn in offline.turns]
         assert [turn.rank for turn in record.turns] == next(replay_games([offline], Plan(["full"])))[0].ranks
+
+
+def test_replay_takes_games_as_it_needs_them_and_keeps_none():
+    alive = []
+
+    def endless():
+        for record in simulated_games(10**9, turns=5):
+            alive.append(weakref.ref(record))
+            yield record
+
+    results = replay_games(endless(), Plan(["full+prag"]))
+    assert len(list(islice(results, 50))) == len(alive) == 50
+    assert sum(record() is not None for record in alive) == 1

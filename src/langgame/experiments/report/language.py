@@ -35,6 +35,8 @@ class Language(NamedTuple):
 def language_of(turns: Sequence[Turn]) -> Language:
     said = [tokens(turn.utterance, True) for turn in turns]
     meant = [_simplest(turn) for turn in turns]
+    grounding = turns[0].world.actions.grounding
+    glue = grounding.glue if grounding else frozenset()
     last: dict[Tree, list[str]] = {}
     likeness: list[float | None] = []
     for words, action in zip(said, meant, strict=True):
@@ -48,7 +50,9 @@ def language_of(turns: Sequence[Turn]) -> Language:
         alike = [value for value in likeness[part] if value is not None]
         vocabulary = {word for words in said[part] for word in words}
         ratios = [
-            len(words) / action.size for words, action in zip(said[part], meant[part], strict=True) if action
+            len(words) / _content(action, glue)
+            for words, action in zip(said[part], meant[part], strict=True)
+            if action
         ]
         return Speech(
             len(vocabulary), *[fmean(v) if v else None for v in (list(map(len, said[part])), ratios, alike)]
@@ -66,6 +70,11 @@ def _simplest(turn: Turn) -> Tree | None:
     scene = turn.scene()
     chosen = scene.find(turn.outcome)
     return None if chosen is None else scene.actions.trees[int((scene.outcome_of == chosen).argmax())]
+
+
+def _content(action: Tree, glue: frozenset[str]) -> int:
+    """The symbols that a speaker has to convey."""
+    return max(1, sum(node.symbol not in glue for node in action.nodes()))
 
 
 def _systematicity(pairs: Sequence[tuple[list[str], Tree]]) -> float | None:
