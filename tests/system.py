@@ -1,6 +1,7 @@
 """A real `langgame serve` and a real Redis, on free loopback ports."""
 
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -21,12 +22,12 @@ def free_port():
 
 def five_free_ports():
     while True:
-        first = free_port()
+        first = secrets.choice(range(20_000, 30_000))  # below those that the kernel hands out
         try:
             for port in range(first, first + 5):
                 socket.create_server(("127.0.0.1", port)).close()
             return first
-        except (OSError, OverflowError):
+        except OSError:
             continue
 
 

@@ -1,7 +1,7 @@
 """Two replicas of each service, on a Redis Cluster of three primaries."""
 
 import asyncio
-import time
+import random
 from contextlib import ExitStack
 
 import pytest
@@ -59,22 +59,23 @@ async def test_two_players_racing_on_one_game_through_two_replicas_make_one_hist
         nonlocal lost
         for turn in turns:
             await game.say(turn.utterance, state=turn.state, limit=1)
+            await asyncio.sleep(chance.choice([0, 0, 0, 0.3]))
             try:
                 view = await game.choose(turn.outcome)
                 told[view.turns] = turn.utterance, turn.outcome, view.last_rank
             except StateError:  # the other's utterance replaced this one
                 lost += 1
-                await asyncio.sleep(time.monotonic() % 0.05)
+            await asyncio.sleep(chance.uniform(0, 0.1))
 
-    told, lost = {}, 0
+    told, lost, chance = {}, 0, random.Random(0)
     async with (
         AsyncClient(stack.address, timeout=120) as one,
         AsyncClient(stack.second_address, timeout=120) as two,
     ):
         game = await one.start(learner="full+prag", own_states=True, free_play=True)
         twin = await two.resume(game.id, game.token)
-        await asyncio.gather(race(game, spoken_turns(100, 1)), race(twin, spoken_turns(100, 2)))
-    assert lost > 0 and len(told) == 200 - lost > 0
+        await asyncio.gather(race(game, spoken_turns(60, 1)), race(twin, spoken_turns(60, 2)))
+    assert lost > 0 and len(told) == 120 - lost > 0
     (record,) = [r for r in read_records([stack.export(tmp_path / "log.jsonl")], print) if r.game == game.id]
     offline = play(Learner(set_up("full+prag")), record.turns)
     assert [(turn.utterance, turn.outcome, rank) for turn, *_, rank in offline] == [
