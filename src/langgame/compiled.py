@@ -17,4 +17,4 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def compiled(function: F) -> F:
     """Compile on first use and cache on disk. No fastmath: lists must come out the same on every run."""
-    return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+    return cast(F, numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)(function))

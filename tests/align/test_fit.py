@@ -14,7 +14,7 @@ from langgame.learning.weights import read_weights
 from langgame.sources.reading import read_records
 from langgame.sources.record import Record
 from tests.games import play, spoken_turns, study_log
-from tests.needs import langgame
+from tests.needs import ROOT, langgame
 from tests.system import System
 
 
@@ -106,3 +106,10 @@ def test_damaged_weights_get_one_line(logs, weights, tmp_path, damage):
     done = langgame("replay", logs, "--weights", tmp_path / "bad.npz", check=False)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "bad.npz: these are no weights" in done.stderr
+
+
+def test_weights_of_format_1_open_and_are_refused_if_they_do_not_fit_the_learner(logs):
+    sample = ROOT / "tests" / "samples" / "weights-v1.npz"
+    assert read_weights(sample).models["community", "blocks"].prior.words == ("rot",)
+    done = langgame("replay", logs, "--learner", "community", "--weights", sample, check=False)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)

@@ -28,7 +28,7 @@ _PRAGMATIC = "langgame.pragmatics.listener:PragmaticListener"
 _ALIGN = Kind(
     "langgame.parser.align.learner:Align",
     "langgame.pragmatics.listener:SummingListener",
-    {"alpha": 10.0, "beta": 1.0, "epsilon": 10.0},
+    {"alpha": 100.0, "beta": 1.0, "epsilon": 100.0},
     fitted=True,
     signals=1,
 )

@@ -33,7 +33,9 @@ def literal(model: Floats, rows: Ints, starts: Ints, columns: Ints, forms: Ints)
     """Equation 1: log p(z | x) and p(z | x), as two columns."""
     score = scores(model, rows, starts, columns, forms)
     result = np.empty((len(forms), 2))
-    best, total = score.max(), 0.0
+    best, total = -np.inf, 0.0
+    for value in score:  # max() would take long to compile
+        best = max(best, value)
     for z in range(len(forms)):
         result[z, 1] = np.exp(score[z] - best)
         total += result[z, 1]

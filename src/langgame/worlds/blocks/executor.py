@@ -60,10 +60,11 @@ def _program(actions: Actions) -> tuple[Ints, Ints, Ints]:
 @compiled
 def _execute(symbols: Ints, children: Ints, of_action: Ints, tops: bytes) -> tuple[Ints, Longs]:
     topped = np.zeros(len(COLOURS), np.int64)
+    occupied, everything = 0, (1 << len(tops)) - 1
     for at in range(len(tops)):
         if tops[at] != _EMPTY:
+            occupied |= 1 << at
             topped[tops[at] - _ZERO] |= 1 << at
-    occupied, everything = topped.sum(), (1 << len(tops)) - 1
 
     values = np.zeros(len(symbols), np.int64)
     for form in range(len(symbols)):

@@ -11,10 +11,10 @@ from langgame.learning.posterior import posterior
 from langgame.learning.weights import ANY
 from langgame.parser.align.answers import Answers
 from langgame.parser.align.observer import Observer, Sight
-from langgame.parser.align.scores import by_outcome
+from langgame.parser.align.scores import log_softmax
 from langgame.worlds.world import Scene
 
-_KEEP, _RATE = 0.97, 0.003  # of the listener's adjustment to its player
+_KEEP, _RATE = 0.97, 0.005  # of the listener's adjustment to its player
 _BEHIND = 0.1  # the step down from the shortlist's last log probability to the rest
 _LONG, _SLIGHT = 256, -9.0  # rows, and a log probability
 
@@ -69,7 +69,7 @@ class Align:
         sight = (self._observer or self._start(scene)).see(utterance, scene)
         hidden, bias, output = self._model.network
         units = hidden @ sight.features()
-        logs = _listen(units, bias, output + self._adjustment)
+        logs = log_softmax(_listen(units, bias, output + self._adjustment))
 
         rows, outcomes, scores = _extend(
             logs, sight.rows, sight.guess, sight.tail, scene.outcome_of, scene.outcomes
@@ -106,14 +106,14 @@ def _telling(reading: Reading, chosen: int) -> Reading:
 
 @compiled
 def _listen(units: Floats, bias: Floats, output: Floats) -> Floats:
-    """Finish the hidden layer in place, and give the shortlist's log probabilities."""
+    """Finish the hidden layer in place, and give the shortlist's scores."""
     scores = np.zeros(units.shape[1])
     for unit in range(len(units)):
         floor, shift, weight = 0.0 if unit + 1 < len(units) else -np.inf, bias[unit], output[unit]
         for i in range(len(scores)):
             units[unit, i] = max(units[unit, i] + shift, floor)
             scores[i] += weight * units[unit, i]
-    return by_outcome(scores, np.zeros(len(scores), np.int32), 1)[0]
+    return scores
 
 
 @compiled

@@ -15,7 +15,7 @@ from langgame.parser.align.counts import Counts, grown
 from langgame.parser.align.course import Course
 from langgame.parser.align.labels import Labels
 from langgame.parser.align.memory import Memory
-from langgame.parser.align.scores import UNPICKED, best, by_outcome, habits, promise
+from langgame.parser.align.scores import UNPICKED, best, by_outcome, habits, log_softmax, promise
 from langgame.parser.align.spelling import Spelling
 from langgame.parser.align.tags import tree_tags
 from langgame.parser.align.vocabulary import Text, Vocabulary
@@ -114,7 +114,7 @@ class Observer:
             meant = giving[best(guess[giving], MEANT // 2)]
             asked = scene.state, text.tokens
             corrects = bool(scene.state) and asked == self._asked and chosen != self._chosen
-            feedback = Feedback(chosen, meant, _softmax(guess[meant]), corrects)
+            feedback = Feedback(chosen, meant, np.exp(log_softmax(guess[meant])), corrects)
             self._asked, self._chosen = asked, chosen
             self.vocabulary.learn(text)
             for testimony in testimonies.values():
@@ -138,10 +138,6 @@ class Observer:
             concept = max([name for name in shares if name], key=shares.__getitem__)
             found.append(Meaning(piece, concept, shares[concept] / (shares[""] + len(aligners) / 2), uses))
         return found
-
-
-def _softmax(scores: Floats) -> Floats:
-    return np.exp(by_outcome(scores, np.zeros(len(scores), np.int32), 1)[0])
 
 
 @compiled

@@ -49,6 +49,10 @@ def by_outcome(scores: Floats, outcome_of: Ints, outcomes: int) -> tuple[Floats,
     return logs, masses
 
 
+def log_softmax(scores: Floats) -> Floats:
+    return by_outcome(scores, np.zeros(len(scores), np.int32), 1)[0]
+
+
 def best(scores: Floats, count: int) -> Ints:
     """The rows of the `count` best allowed actions, in order, and as many again that tie with them."""
     cut = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
