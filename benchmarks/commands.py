@@ -47,7 +47,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder")
     folder = parser.parse_args().folder
-    plain, labelled = (list(read_records([folder], print, labels=labels)) for labels in (False, True))
+    plain, labelled = (
+        list(read_records([folder], lambda _: None, labels=labels)) for labels in (False, True)
+    )
     weights = held_out_weights(plain, ["align"], len(plain))
 
     row("Learner", (game.player for game in plain))

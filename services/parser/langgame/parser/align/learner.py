@@ -14,7 +14,8 @@ from langgame.parser.align.observer import Observer, Sight
 from langgame.parser.align.scores import log_softmax
 from langgame.worlds.world import Scene
 
-_KEEP, _RATE = 0.97, 0.005  # of the listener's adjustment to its player
+# How much of the listener's adjustment to its player lasts a turn, and its rate. Blocks' tasks vary.
+_GROUNDED, _UNGROUNDED = (0.97, 0.005), (0.999, 0.01)
 _BEHIND = 0.1  # the step down from the shortlist's last log probability to the rest
 _LONG, _SLIGHT = 256, -9.0  # rows, and a log probability
 
@@ -53,11 +54,11 @@ class Align:
         self._parsed = None
         parsed.sight.learn(chosen)
 
-        self._adjustment *= _KEEP
+        self._adjustment *= self._keep
         outcomes = scene.outcome_of[parsed.sight.rows]
         if chosen in outcomes.tolist():
             errors = posterior(parsed.logs[:, None].copy(), outcomes, chosen) - np.exp(parsed.logs)
-            self._adjustment[:-1] += _RATE * (parsed.units[:-1] @ errors)
+            self._adjustment[:-1] += self._rate * (parsed.units[:-1] @ errors)
 
         self._answers.learn(parsed.sight.text, scene, chosen)
         return _telling(parsed.reading, chosen)
@@ -89,6 +90,7 @@ class Align:
         world = self._weights.world_for(self._learner, grounding.name if grounding else ANY)
         self._model = self._weights.models[self._learner, world]
         self._adjustment = np.zeros(len(self._model.network.output))
+        self._keep, self._rate = _UNGROUNDED if world == ANY else _GROUNDED
         observer = Observer(world != ANY, self._model.prior)
         if len(observer.see("?", scene).features()) != self._model.network.hidden.shape[1]:
             raise InputError("the weights were fitted on other features; fit them again with `langgame fit`")
