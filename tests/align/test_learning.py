@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from langgame.client import intent
+from langgame.client import Tree, action, intent
 from langgame.experiments.fitting.fit import Fitter
 from langgame.learning.learner import Learner, play
 from langgame.learning.table import set_up
@@ -77,7 +77,7 @@ def test_on_commands_in_a_language_it_never_saw_align_is_right_when_it_is_sure(s
 
 
 @pytest.mark.parametrize(
-    ("utterance", "action"),
+    ("utterance", "meant"),
     [
         ("remove the red blocks", "remove(with(red))"),
         ("delete brown", "remove(with(brown))"),
@@ -85,10 +85,10 @@ def test_on_commands_in_a_language_it_never_saw_align_is_right_when_it_is_sure(s
         ("put a brown block on top of each blue block", "add(with(cyan), brown)"),
     ],
 )
-def test_community_understands_plain_english_on_the_first_turn(memory, utterance, action):
+def test_community_understands_plain_english_on_the_first_turn(memory, utterance, meant):
     game = memory.start(learner="community", own_states=True, free_play=True)
     scene = BLOCKS.scene(WALL)
-    row = [tree.text for tree in scene.actions.trees].index(action)
+    row = [tree.text for tree in scene.actions.trees].index(meant)
     assert game.say(utterance, state=WALL).candidates[0].outcome == scene.outcome(scene.outcome_of[row])
 
 
@@ -141,3 +141,13 @@ def test_after_undo_the_services_give_the_offline_lists(server, learner):
         for _ in range(4):
             game.undo()
         assert live + games.play(game, turns[62:]) == offline
+
+
+def test_repeated_words_follow_their_action_when_outcomes_change(memory):
+    def moves(left, right):
+        return [action(Tree("left"), outcome=left), action(Tree("right"), outcome=right)]
+
+    game = memory.start(moves("at 1", "at 3"))
+    game.teach([("vasen", "left"), ("oikea", "right")] * 2)
+    game.change_actions(moves("at -1", "at 1"), replace=True)
+    assert game.say("vasen").candidates[0].action == "left"

@@ -7,37 +7,44 @@ from langgame.parser.align.vocabulary import Text
 from langgame.worlds.world import Scene
 
 _HELD, _HELD_WITH_STATES = 20_000, 64
+_ACTIONS = 16  # of an outcome, the smallest
 _NO_ROWS = np.zeros(0, np.int64)
 
 
 class Answers:
     def __init__(self) -> None:
-        self._outcomes: dict[
-            str, tuple[str, bool]
-        ] = {}  # the last one, and whether it was given twice running
+        # The ids of the actions that fit the last picks, and whether there were several such picks. Outcomes
+        # aren't kept, since a client can change which action gives which.
+        self._meant: dict[str, tuple[tuple[int, ...], bool]] = {}
         self._repeats = self._kept = 0  # how often some words came again, and how often they meant the same
         self._phrases: dict[str, tuple[Longs, int]] = {}  # see `_narrow`
 
     def recall(self, text: Text, scene: Scene) -> tuple[int | None, float]:
         """The last outcome of these words in this state, and how surely it holds."""
-        known = self._outcomes.get(_key(text, scene))
+        known = self._meant.get(_key(text, scene))
         if known is None:
             rows, hits = self._phrases.get(" ".join(text.tokens), (_NO_ROWS, 0))
             return (int(scene.outcome_of[rows[0]]), 0.7) if hits >= 2 else (None, 0.0)
-        outcome, confirmed = known
+        ids, confirmed = known
+        rows = scene.actions.rows[[number for number in ids if number < len(scene.actions.rows)]]
+        outcomes = set(scene.outcome_of[rows[rows >= 0]].tolist()) - {-1}
+        if len(outcomes) != 1:
+            return None, 0.0
         if scene.state and not confirmed:  # half the players who go back and repeat themselves had slipped
-            return scene.find(outcome), 0.1
-        return scene.find(outcome), max(0.7, (self._kept + 1.8) / (self._repeats + 2))
+            return outcomes.pop(), 0.1
+        return outcomes.pop(), max(0.7, (self._kept + 1.8) / (self._repeats + 2))
 
     def learn(self, text: Text, scene: Scene, chosen: int) -> None:
-        key, outcome = _key(text, scene), scene.outcome(chosen)
-        earlier, _ = self._outcomes.pop(key, (None, False))
-        self._outcomes[key] = outcome, outcome == earlier
-        if len(self._outcomes) > (_HELD_WITH_STATES if scene.state else _HELD):
-            del self._outcomes[next(iter(self._outcomes))]
-        self._repeats += earlier is not None
-        self._kept += earlier == outcome
-        if scene.actions.beam and earlier != outcome:
+        key, giving = _key(text, scene), scene.actions.ids[scene.outcome_of == chosen]
+        ids = tuple(giving[:_ACTIONS].tolist())
+        earlier, _ = self._meant.pop(key, ((), False))
+        kept = tuple([number for number in earlier if number in ids])
+        self._meant[key] = kept or ids, bool(kept)
+        if len(self._meant) > (_HELD_WITH_STATES if scene.state else _HELD):
+            del self._meant[next(iter(self._meant))]
+        self._repeats += bool(earlier)
+        self._kept += bool(kept)
+        if scene.actions.beam and not kept:
             self._narrow(" ".join(text.tokens), scene, chosen)
 
     def _narrow(self, phrase: str, scene: Scene, chosen: int) -> None:
