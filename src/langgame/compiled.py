@@ -17,4 +17,5 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def compiled(function: F) -> F:
     """Compile on first use and cache on disk. No fastmath: lists must come out the same on every run."""
-    return cast(F, numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+    options: dict[str, Any] = {"no_cfunc_wrapper": True}  # nothing calls from C, and it compiles sooner
+    return cast(F, numba.njit(cache=True, error_model="numpy", **options)(function))

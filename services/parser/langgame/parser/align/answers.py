@@ -26,8 +26,8 @@ class Answers:
             rows, hits = self._phrases.get(" ".join(text.tokens), (_NO_ROWS, 0))
             return (int(scene.outcome_of[rows[0]]), 0.7) if hits >= 2 else (None, 0.0)
         ids, confirmed = known
-        rows = scene.actions.rows[[number for number in ids if number < len(scene.actions.rows)]]
-        outcomes = set(scene.outcome_of[rows[rows >= 0]].tolist()) - {-1}
+        places = scene.actions.rows[[number for number in ids if number < len(scene.actions.rows)]]
+        outcomes = set(scene.outcome_of[places[places >= 0]].tolist()) - {-1}
         if len(outcomes) != 1:
             return None, 0.0
         if scene.state and not confirmed:  # half the players who go back and repeat themselves had slipped
