@@ -154,3 +154,29 @@ def test_what_format_version_1_stored_still_opens(sample, tmp_path):
         in langgame("replay", tmp_path / "samples" / sample, "--learner", "full").stdout
     )
     assert "Faults: 0." in langgame("verify", tmp_path / "samples" / sample).stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("replay log.jsonl --turns log.jsonl", "is also an input"),
+        ("replay p1.lisp --turns log.jsonl", "holds games"),
+        ("import -o p1.lisp p2.lisp", "is a study log"),
+        ("import -o commands.jsonl p2.lisp", "holds games"),
+        ("export --data data -o data/log.sqlite", "is a store"),
+        ("export --data data -o backup.jsonl.gz", "drop the .gz"),
+        ("download --from http://[", "can't be downloaded"),
+    ],
+)
+def test_a_slip_in_a_command_is_named_and_changes_no_file(exported, tmp_path, monkeypatch, command, cause):
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    shutil.copytree(exported.parent, tmp_path, dirs_exist_ok=True)
+    for name in ("p1.lisp", "p2.lisp"):
+        (tmp_path / name).write_text(study_log(spoken_turns(2)))
+    (tmp_path / "commands.jsonl").write_text('{"utterance": "hell", "action": "on"}\n')
+    monkeypatch.chdir(tmp_path)
+    before = files()
+    assert cause in failure(*command.split())
+    assert files() == before

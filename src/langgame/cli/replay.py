@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from langgame.cli.arguments import Labels, Parameters, Sources, parameters_from
+from langgame.cli.outputs import check_beside_games
 from langgame.cli.terminal import progress, tell
 from langgame.errors import InputError
 
@@ -57,6 +58,7 @@ def replay(
     from langgame.sources.reading import count_games, read_records
     from langgame.spreadsheet import csv_writer
 
+    check_beside_games(turns, sources)
     if via and weights:
         raise InputError("with --via the server's weights are used: give --weights to `langgame serve`")
     own.load(learner or ())

@@ -43,5 +43,5 @@ def _fetch(url: str) -> bytes:
             if response.length or response.read(1):
                 raise UnavailableError(f"{url}: the download is cut short, or longer than 64 MiB")
             return data
-    except (OSError, HTTPException) as error:
+    except (OSError, HTTPException, ValueError) as error:
         raise UnavailableError(f"{url}: can't be downloaded: {error}") from None

@@ -37,7 +37,7 @@ def read_games(
             yield from logged_games(stored_streams(source), str(source))
         elif is_study_log(source):
             yield read_study_log(source, warn), ()
-        elif _holds_commands(source):
+        elif holds_commands(source):
             yield read_commands(source, warn, labels), ()
         else:
             yield from logged_games(read_streams(source), str(source))
@@ -79,7 +79,7 @@ def _paths(path: Path) -> list[Path]:
     return files
 
 
-def _holds_commands(path: Path) -> bool:
+def holds_commands(path: Path) -> bool:
     for _, first in objects(path):
         return any(key.lower() in ("utterance", "action") for key in first)
     return False

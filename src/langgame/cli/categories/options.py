@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from langgame.cli.outputs import check_outputs
 from langgame.cli.terminal import tell
-from langgame.errors import InputError
 
 if TYPE_CHECKING:
     from langgame.categories.corpora import Reading
@@ -41,18 +41,7 @@ def reading_of(
     return Reading(codes, case, punctuation, one_word, tokenized, tell)
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Refuse before the work starts, and never write over an input."""
+def check_beside_corpora(outputs: Iterable[Path | None], corpora: Iterable[Path | None]) -> None:
     from langgame.categories.corpora import files
 
-    taken = {path.resolve() for given in inputs if given for path in files(given)}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise InputError(f"{path}: is also an input or another output; choose another name")
-        if path.suffix.lower() in (".cha", ".conllu") and path.exists():  # as after `-o *.cha`
-            raise InputError(f"{path}: is a corpus; choose another name for the output")
-        if path.is_dir() or not path.parent.is_dir():
-            raise InputError(
-                f"{path}: can't be written: {'it is a folder' if path.is_dir() else 'no such folder'}"
-            )
-        taken.add(path.resolve())
+    check_outputs(outputs, [path for corpus in corpora if corpus for path in files(corpus)])

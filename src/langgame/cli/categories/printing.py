@@ -2,12 +2,8 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from langgame.cli.terminal import printable
-
-if TYPE_CHECKING:
-    pass
 
 
 def print_lines(lines: Iterable[str]) -> None:

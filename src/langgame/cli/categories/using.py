@@ -22,7 +22,7 @@ from langgame.cli.categories.options import (
     Size,
     Speakers,
     Tokenized,
-    check_outputs,
+    check_beside_corpora,
     reading_of,
 )
 from langgame.cli.categories.printing import print_lines
@@ -55,8 +55,8 @@ def train(
     from langgame.categories.corpora import read
     from langgame.files import replacing
 
-    check_outputs([labels, output], corpora)
-    check_outputs([labels], [resume])
+    check_beside_corpora([labels, output], corpora)
+    check_beside_corpora([labels], [resume])
     if resume:
         learner = saved.load(resume)
         if (

@@ -58,8 +58,6 @@ def _layout(text: str, columns: Sequence[str]) -> tuple[str, list[int], int] | N
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    if path.suffix.lower() == ".gz":
-        raise InputError(f"{path}: tables are written as plain text; drop the .gz")
     with replacing(path) as file:
         csv.writer(file, delimiter="\t", lineterminator="\n").writerows(
             map(spreadsheet.cell, row) for row in [columns, *rows]
