@@ -15,6 +15,7 @@ import redis
 import uvloop
 from websockets.asyncio.client import connect
 
+from langgame.categories.service.projection import CHECKPOINT_SECONDS
 from langgame.client import AsyncClient
 from langgame.embedded import in_memory
 from langgame.log.place import open_log
@@ -120,7 +121,7 @@ def measure(folder, server, original, games, scripts, given):
         turns = count * STORED_TURNS
         with system:
             settled(system, port)
-            time.sleep(6)  # for its checkpoint
+            time.sleep(CHECKPOINT_SECONDS + 6)  # or the next start rebuilds the categories from the log
         begun = time.monotonic()
         with system:
             seconds, memory = time.monotonic() - begun, megabytes(settled(system, port))
