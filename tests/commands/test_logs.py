@@ -119,7 +119,7 @@ def test_an_imported_study_log_replays_the_same(tmp_path):
     (tmp_path / "p1.lisp").write_text(study_log(spoken_turns(9)))
     langgame("import", tmp_path / "p1.lisp", "-o", tmp_path / "log.jsonl")
     direct, imported = (turns_of(tmp_path / name).splitlines() for name in ("p1.lisp", "log.jsonl"))
-    assert [row.rsplit(",", 1)[0] for row in direct] == [row.rsplit(",", 1)[0] for row in imported]
+    assert [row.rsplit(",", 3)[0] for row in direct] == [row.rsplit(",", 3)[0] for row in imported]
     assert "Not checkable: 9." in langgame("verify", tmp_path / "log.jsonl").stdout
 
 
@@ -180,3 +180,31 @@ def test_a_slip_in_a_command_is_named_and_changes_no_file(exported, tmp_path, mo
     before = files()
     assert cause in failure(*command.split())
     assert files() == before
+
+
+def test_replay_counts_a_player_once_and_keeps_simulated_players_out_of_peoples_figures(tmp_path):
+    def figures(*more):
+        done = langgame("replay", tmp_path / "data", "--learner", "full", "--json", *more)
+        row = json.loads(done.stdout)["learners"]["full"]
+        return row["players"], row["turns"], done.stderr
+
+    with in_memory(tmp_path / "data") as client:
+        for turns, (player, simulated) in enumerate([("ann", False), ("ann", False), ("sim", True)], 3):
+            game = client.start(player=player, learner="full", own_states=True, simulated=simulated)
+            play(game, spoken_turns(turns))
+    assert figures() == (
+        1,
+        7,
+        "Left out of the table: games by simulated players, which --simulated chooses (1).\n",
+    )
+    assert figures("--simulated") == (1, 5, "Left out of the table: games by people (2).\n")
+
+
+def test_an_anonymous_export_has_no_id_made_from_an_imported_players_name(tmp_path):
+    (tmp_path / "worker.lisp").write_text(study_log(spoken_turns(2)))
+    langgame("import", tmp_path / "worker.lisp", "-o", tmp_path / "log.jsonl")
+    langgame("restore", tmp_path / "log.jsonl", "--data", tmp_path / "data")
+    langgame("export", "--data", tmp_path / "data", "--anonymous", "-o", tmp_path / "open.jsonl")
+    (named,), (anonymous,) = (read_streams(tmp_path / name) for name in ("log.jsonl", "open.jsonl"))
+    assert len(named.events) == len(anonymous.events)
+    assert named.events[0].stream != anonymous.events[0].stream

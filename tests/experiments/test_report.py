@@ -183,3 +183,10 @@ def test_the_spam_rule_finds_about_the_papers_players(players):
 )
 def test_a_bad_output_is_refused_before_the_work(tmp_path, output, cause):
     assert cause in langgame("report", "absent", "-o", output, cwd=tmp_path, check=False).stderr
+
+
+def test_a_report_calls_participants_by_their_games_and_not_by_their_ids(tmp_path):
+    records = [replace(r, player=f"worker{r.player}", game=f"g{r.player}") for r in games(2, study="s")]
+    write(document(records), tmp_path / "r.html")
+    assert [row["player"] for row in rows(tmp_path / "r-files" / "players.csv")] == ["gp0", "gp1"]
+    assert not any("worker" in path.read_text() for path in tmp_path.rglob("*") if path.is_file())

@@ -32,6 +32,9 @@ Parameters = Annotated[
 Labels = Annotated[
     bool, typer.Option("--labels", help="In commands files, use the symbols' own spelling as a hint.")
 ]
+Simulated = Annotated[
+    bool, typer.Option("--simulated", help="Of a log with both, take the simulated games, not people's.")
+]
 
 
 def parameters_from(settings: list[str] | None) -> dict[str, float]:

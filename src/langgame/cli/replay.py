@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from langgame.cli.arguments import Labels, Parameters, Sources, parameters_from
+from langgame.cli.arguments import Labels, Parameters, Simulated, Sources, parameters_from
 from langgame.cli.outputs import check_beside_games
 from langgame.cli.terminal import progress, tell
 from langgame.errors import InputError
@@ -33,6 +33,7 @@ def replay(
         ),
     ] = None,
     labels: Labels = False,
+    simulated: Simulated = False,
     via: Annotated[
         str | None,
         typer.Option(metavar="HOST:PORT", help="Play through a running server, which logs the games."),
@@ -84,21 +85,27 @@ def replay(
     else:
         games = replay_games(records, plan, jobs or 1)
 
-    scores: dict[str, list[Score]] = {name: [] for name in names}
+    scores: dict[bool, list[Score]] = {False: [], True: []}  # by whether the game is simulated
     with ExitStack() as stack:
         write = csv_writer(stack.enter_context(replacing(turns)), Row._fields) if turns else None
         advance = stack.enter_context(progress("Replaying", count_games(sources)))
         for results in games:
             for result in results:
                 if result.ranks:
-                    scores[result.learner].append(score(result))
+                    scores[result.simulated].append(score(result))
                 if write:
                     write(result.rows)
             advance(1)
-        if not scores[names[0]]:
+        if not any(scores.values()):
             raise InputError("no game in the sources has a turn with feedback")
+        simulated = simulated or not scores[False]
+        if not scores[simulated]:
+            raise InputError("no game in the sources is simulated")
 
-    table = {name: summarise(scores[name]) for name in names}
+    if others := len(scores[not simulated]) // len(names):
+        whose = "people" if simulated else "simulated players, which --simulated chooses"
+        tell(f"Left out of the table: games by {whose} ({others:,}).")
+    table = {name: summarise(one for one in scores[simulated] if one.learner == name) for name in names}
     if as_json:
         print(orjson.dumps({"learners": {name: row._asdict() for name, row in table.items()}}).decode())
     else:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from langgame.cli.arguments import Labels, Parameters, Sources, parameters_from
+from langgame.cli.arguments import Labels, Parameters, Simulated, Sources, parameters_from
 from langgame.cli.terminal import printable, progress, tell
 from langgame.errors import InputError
 
@@ -20,9 +20,6 @@ if TYPE_CHECKING:
 Page = Annotated[Path, Option("--output", "-o", metavar="REPORT.html", help="The page to write.")]
 Jobs = Annotated[int, Option(min=1, max=1024, metavar="N", help="Processes.")]
 Seed = Annotated[int, Option(min=0, max=2**32, metavar="N", help="Of all that is drawn at random.")]
-Simulated = Annotated[
-    bool, Option("--simulated", help="Of a log with both, take the simulated games, not people's.")
-]
 Corpus = Annotated[list[Path] | None, Option(metavar="CORPUS", help="For category models. May be repeated.")]
 Semantics = Annotated[Path | None, Option(metavar="TSV", help="From `langgame categories semantics`.")]
 Speakers = Annotated[

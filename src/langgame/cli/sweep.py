@@ -7,13 +7,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from langgame.cli.arguments import Labels
+from langgame.cli.arguments import Labels, Simulated
 from langgame.cli.report import (
     Corpus,
     Page,
     Seed,
     Semantics,
-    Simulated,
     Speakers,
     category_tasks,
     finish,

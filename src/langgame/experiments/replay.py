@@ -30,6 +30,7 @@ class Row(NamedTuple):
     outcome: str
     game: str
     held_out: bool  # false if the learner's weights were fitted on this game
+    simulated: bool
 
 
 @dataclass
@@ -40,6 +41,7 @@ class Replayed:
     game: str
     learner: str
     recorded_scrolls: float | None
+    simulated: bool = False
     held_out: bool = True
     ranks: list[int | None] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)  # only if asked for
@@ -47,7 +49,8 @@ class Replayed:
     def add_row(self, turn: Turn, top_state: str, probability: float) -> None:
         """For the turn whose rank was added last."""
         played = self.player, len(self.ranks), self.learner, self.ranks[-1], top_state, probability
-        self.rows.append(Row(*played, turn.utterance, turn.state, turn.outcome, self.game, self.held_out))
+        said = turn.utterance, turn.state, turn.outcome
+        self.rows.append(Row(*played, *said, self.game, self.held_out, self.simulated))
 
 
 @dataclass(frozen=True)
@@ -76,9 +79,8 @@ class Plan:
 
 
 def replay_game(record: Record, setup: Setup, rows: bool = False) -> Replayed:
-    result = Replayed(
-        record.player, record.game, setup.learner, record.scrolls, is_held_out(record.turns, setup)
-    )
+    result = Replayed(record.player, record.game, setup.learner, record.scrolls, record.simulated)
+    result.held_out = is_held_out(record.turns, setup)
     try:
         for turn, scene, ranking, rank in play(Learner(setup), record.turns):
             result.ranks.append(rank)

@@ -6,19 +6,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from hashlib import sha256
 from pathlib import Path
-from statistics import fmean
-from typing import TypeVar
 
 from langgame.errors import InputError
 from langgame.experiments.fitting.fingerprints import is_held_out
 from langgame.experiments.replay import Plan
-from langgame.experiments.scores import GROUPS
+from langgame.experiments.scores import GROUPS, by_scrolls, means
 from langgame.learning.table import kind_of
 from langgame.learning.weights import Weights
 from langgame.sources.reading import Source
 from langgame.sources.record import Record
 
-K = TypeVar("K")
 Progress = Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
 
 FOLDS = 5
@@ -55,7 +52,11 @@ class Sample:
         self.notes = [f"Left out: games {why} ({count:,})." for why, count in left_out.items() if count]
         scrolls = self.by_player(record.scrolls for record in self.records)
         names = dict.fromkeys(record.player for record in self.records)
-        self.players = sorted(names, key=lambda name: (name not in scrolls, scrolls.get(name, 0), name))
+        self.players = by_scrolls(names, scrolls)
+        # A page is made to be passed on, so it calls a participant by their game's id and not by their own.
+        self.shown = {name: name for name in names} | {
+            record.player: record.game for record in self.records if record.study and record.game
+        }
         if len(names) < len(self.records):
             self.notes.append("Games under the same name are one player's, who counts once, with their mean.")
         self.ranked = len(scrolls) == len(names)
@@ -102,15 +103,6 @@ def digest(record: Record) -> str:
         said = turn.state, turn.utterance, turn.outcome, list(map(int, turn.allowed)), turn.rank, turn.taught
         hashed.update(actions[id(turn.world)].digest() + ascii(said).encode())
     return hashed.hexdigest()
-
-
-def means(pairs: Iterable[tuple[K, float | None]]) -> dict[K, float]:
-    """For each key that has a value."""
-    found = defaultdict(list)
-    for key, value in pairs:
-        if value is not None:
-            found[key].append(value)
-    return {key: fmean(values) for key, values in found.items()}
 
 
 def source_name(sources: Iterable[Source]) -> str:

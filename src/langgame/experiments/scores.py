@@ -1,10 +1,13 @@
 """Table 4: online accuracy, averaged over the players who scrolled least."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from langgame.experiments.replay import Replayed
+
+K = TypeVar("K")
 
 GROUPS = {"top_10": 10, "top_20": 20, "top_50": 50, "all": None}
 
@@ -43,16 +46,28 @@ def score(game: Replayed) -> Score:
     )
 
 
-def by_scrolls(scores: Iterable[Score]) -> list[Score]:
+def means(pairs: Iterable[tuple[K, float | None]]) -> dict[K, float]:
+    """For each key that has a value."""
+    found = defaultdict(list)
+    for key, value in pairs:
+        if value is not None:
+            found[key].append(value)
+    return {key: fmean(values) for key, values in found.items()}
+
+
+def by_scrolls(players: Iterable[str], scrolls: Mapping[str, float]) -> list[str]:
     """Fewest recorded scrolls first. Players with no record of them follow, by name."""
-    return sorted(scores, key=lambda s: (s.recorded_scrolls is None, s.recorded_scrolls or 0, s.player))
+    return sorted(players, key=lambda name: (name not in scrolls, scrolls.get(name, 0), name))
 
 
 def summarise(scores: Iterable[Score]) -> Summary:
-    ranked = by_scrolls(scores)
-    groups = {name: fmean(s.accuracy for s in ranked[:size]) for name, size in GROUPS.items()}
-    scrolls = _mean([s.scrolls for s in ranked if s.scrolls is not None])
-    turns, held_out = sum(s.turns for s in ranked), all(s.held_out for s in ranked)
+    """A player with several games counts once, with their mean."""
+    games = list(scores)
+    accuracy = means((s.player, s.accuracy) for s in games)
+    ranked = by_scrolls(accuracy, means((s.player, s.recorded_scrolls) for s in games))
+    groups = {name: fmean(accuracy[player] for player in ranked[:size]) for name, size in GROUPS.items()}
+    scrolls = _mean(list(means((s.player, s.scrolls) for s in games).values()))
+    turns, held_out = sum(s.turns for s in games), all(s.held_out for s in games)
     return Summary(**groups, scrolls=scrolls, players=len(ranked), turns=turns, held_out=held_out)
 
 

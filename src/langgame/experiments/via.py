@@ -39,7 +39,7 @@ def replay_via(address: str, records: Iterable[Record], plan: Plan, jobs: int) -
 
 
 async def play_via(client: AsyncClient, record: Record, setup: Setup, rows: bool = False) -> Replayed:
-    result = Replayed(record.player, record.game, setup.learner, record.scrolls)
+    result = Replayed(record.player, record.game, setup.learner, record.scrolls, record.simulated)
     if not record.turns:
         return result
     game = await client.start(

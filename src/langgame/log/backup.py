@@ -35,10 +35,12 @@ async def export(log: Log, *, anonymous: bool = False, prefix: str = "") -> Asyn
 
 def _anonymise_game(events: list[Event]) -> str:
     """Returns its new id. The old one may follow from a key or a participant's id, which could be guessed."""
-    token_hash = events[0].game_started.token_hash
+    started = events[0].game_started
+    # An imported game has no token, and its id is a hash of its player's name and its turns.
+    source = started.token_hash or (started.player and secrets.token_hex())
     for event in events:
-        if token_hash:
-            event.stream = GAME + game_id(token_hash)
+        if source:
+            event.stream = GAME + game_id(source)
         if event.HasField("game_started"):
             event.game_started.player = event.game_started.token_hash = ""
             event.command_hash = 0  # a name could be guessed from it

@@ -8,7 +8,7 @@ from langgame.experiments import resampling
 from langgame.experiments.report.document import Cell, Column, Part, Section, Table
 from langgame.experiments.report.findings import ByPlayer, Findings, Game
 from langgame.experiments.report.learners import learning_curves
-from langgame.experiments.sample import means
+from langgame.experiments.scores import means
 from langgame.sources.record import Record
 
 Played = Sequence[tuple[Record, Game]]

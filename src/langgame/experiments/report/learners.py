@@ -9,7 +9,8 @@ from langgame.experiments.report import charts
 from langgame.experiments.report.document import Cell, Chart, Column, Part, Section, Table
 from langgame.experiments.report.findings import ByPlayer, Findings, Ranks
 from langgame.experiments.resampling import Estimate
-from langgame.experiments.sample import Sample, means
+from langgame.experiments.sample import Sample
+from langgame.experiments.scores import means
 
 _STRETCHES = 15  # at most, in a learning curve
 _TOP = (

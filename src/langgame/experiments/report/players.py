@@ -128,7 +128,13 @@ def _each(found: Findings, measures: dict[str, ByPlayer]) -> Table:
         conditions.setdefault(record.player, {})[record.condition] = None
     values = [found.recorded_scrolls, *measures.values(), *found.accuracy.values()]
     rows: list[list[Cell]] = [
-        [p, ", ".join(filter(None, conditions[p])), _kind(found, p), turns[p], *[v.get(p) for v in values]]
+        [
+            found.sample.shown[p],
+            ", ".join(filter(None, conditions[p])),
+            _kind(found, p),
+            turns[p],
+            *[v.get(p) for v in values],
+        ]
         for p in found.sample.players
     ]
     columns = [*map(Column, ("player", "condition", "kind", "turns")), Column("scrolls", ".2f")]

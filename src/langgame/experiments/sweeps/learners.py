@@ -180,7 +180,7 @@ def _every_setting(
             "Every setting on every game.",
             [*columns, *map(Column, ("player", "turns", "accuracy", "scrolls"))],
             [
-                [*cells[setting], record.player, *game]
+                [*cells[setting], sample.shown[record.player], *game]
                 for setting, games in results.items()
                 for record, game in zip(sample.records, games, strict=True)
             ],
