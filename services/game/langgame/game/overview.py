@@ -26,6 +26,8 @@ class _Tally:
         self.id, self.player = first.stream.removeprefix(GAME), started.player
         self.study, self.learner, self._world = started.study, started.learner, started.world
         self.condition = started.condition or started.learner or "imported"
+        if started.simulated:  # a pilot mustn't move people's figures
+            self.condition += " (simulated)"
         self.began = self.active = seconds_of(first) or 0.0
         self.tasks = task_count(started)
         self.passed = self.turns = self.correct = self.scrolls = self.repeats = 0

@@ -15,6 +15,7 @@ class Row:
     player: str
     game: str
     learner: str
+    simulated: int
     turn: int | None = None  # from 1, among those that stand, as replay numbers them
     status: str = "no_feedback"  # or accepted, undone, taught
     level: int | None = None
@@ -39,7 +40,7 @@ COLUMNS = [field.name for field in fields(Row)]
 
 def rows_of(events: Sequence[Event]) -> list[Row]:
     started, name = events[0].game_started, events[0].stream.removeprefix(GAME)
-    about = started.study, started.condition, started.player, name, started.learner
+    about = started.study, started.condition, started.player, name, started.learner, int(started.simulated)
     rows: list[Row] = []
     standing: list[Row] = []
     level, task, goal, before = 0, 0, "", None
