@@ -2,6 +2,8 @@
 
 import gzip
 import os
+import re
+import tomllib
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +24,19 @@ def reading(path: Path) -> Iterator[IO[str]]:
         raise InputError(f"{path}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path}: damaged gzip file: {error}") from None
+
+
+def read_toml(path: Path, most_chars: int) -> dict[str, Any]:
+    with reading(path) as file:
+        text = file.read(most_chars + 1)
+    if len(text) > most_chars:
+        raise InputError(f"{path}: the file may have up to {most_chars:,} characters")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = f": {text.split(chr(10))[int(place[1]) - 1][:60]!r}" if place else ""
+        raise InputError(f"{path}: not valid TOML: {error}{line}") from None
 
 
 @contextmanager

@@ -71,6 +71,10 @@ class Text:
     def tokens(self) -> int:
         return len(self.codes)
 
+    @property
+    def tagged(self) -> bool:
+        return any(token.tag for token in self.types)
+
     def spread(self, by_type: Sequence[int]) -> Ints:
         """A number for each token, from a number for each type."""
         return np.array(by_type, np.int32)[self.codes]

@@ -1,6 +1,5 @@
 """A sweep file. Each mistake in it is named by its place."""
 
-import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from langgame.errors import InputError
-from langgame.files import reading
+from langgame.files import read_toml
 from langgame.learning import own
 from langgame.learning.table import kind_of, set_up
 
@@ -41,15 +40,8 @@ class Sweep:
 
 def read_sweep(path: Path) -> Sweep:
     """The file is the operator's own, so a learner that it names as `module:Class` is imported."""
-    with reading(path) as file:
-        text = file.read(_FILE_CHARS + 1)
+    top = read_toml(path, _FILE_CHARS)
     with _at(str(path)):
-        if len(text) > _FILE_CHARS:
-            raise InputError(f"a sweep file may have up to {_FILE_CHARS:,} characters")
-        try:
-            top = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"not valid TOML: {error}") from None
         return _sweep(top)
 
 

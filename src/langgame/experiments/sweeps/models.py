@@ -7,7 +7,6 @@ from typing import Any
 from langgame.categories import evaluation
 from langgame.categories.evaluation import Scores, Tasks
 from langgame.categories.evaluation.chart import bar_charts
-from langgame.categories.text import Text
 from langgame.errors import InputError
 from langgame.experiments.report.document import Chart, Section
 from langgame.experiments.report.models import hashes, scores_table
@@ -16,7 +15,7 @@ from langgame.experiments.sweeps.journal import Runner, key_of
 
 
 def section(settings: Sequence[Setting], measure: str, dev: Tasks, test: Tasks, runner: Runner) -> Section:
-    if (measure == "map" and not dev.semantics) or (measure in ("vi", "ari") and not _tagged(dev.test)):
+    if (measure == "map" and not dev.semantics) or (measure in ("vi", "ari") and not dev.test.tagged):
         raise InputError(
             f"the measure {measure} needs {'--semantics' if measure == 'map' else 'tags in --dev'}"
         )
@@ -37,10 +36,6 @@ def section(settings: Sequence[Setting], measure: str, dev: Tasks, test: Tasks, 
             scores_table("model-settings", "Every setting, on the development text.", list(tried.values())),
         ],
     )
-
-
-def _tagged(text: Text) -> bool:
-    return any(token.tag for token in text.types)
 
 
 def _scores(settings: Sequence[Setting], tasks: Tasks, runner: Runner) -> list[Scores]:

@@ -41,11 +41,11 @@ class Tasks:
 
     def models(self) -> list[str]:
         """Every model that these corpora allow."""
-        return [name for name in ALL if name != "gold" or (_tagged(self.train) and _tagged(self.test))]
+        return [name for name in ALL if name != "gold" or (self.train.tagged and self.test.tagged)]
 
     def lacks(self) -> Iterator[str]:
         """Why some scores are missing."""
-        if not _tagged(self.test):
+        if not self.test.tagged:
             yield "no VI or ARI: the test corpus has no gold tags"
         if not self.semantics:
             yield "no MAP: it needs --semantics"
@@ -53,10 +53,6 @@ class Tasks:
             yield "no MAP: no lemma and tag in the test corpus has semantic features"
         if not self.moves:
             yield "no grammaticality: it needs --moves or --seed"
-
-
-def _tagged(text: Text) -> bool:
-    return any(token.tag for token in text.types)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """A study file. Each mistake in it is named by its key."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -11,7 +10,7 @@ from urllib.parse import urlsplit
 
 from langgame import limits
 from langgame.errors import InputError
-from langgame.files import reading
+from langgame.files import read_toml
 from langgame.game.tasks import checked_task
 from langgame.learning.table import DEFAULT_LEARNER, LEARNERS, kind_of, set_up
 from langgame.v1.study_events_pb2 import Aids, Completion, Condition, Study
@@ -110,16 +109,7 @@ def read_studies(paths: Sequence[Path] | None) -> dict[str, Study]:
 
 
 def read_study(path: Path) -> Study:
-    with reading(path) as file:
-        text = file.read(_FILE_CHARS + 1)
-    if len(text) > _FILE_CHARS:
-        raise InputError(f"{path}: a study file may have up to {_FILE_CHARS:,} characters")
-    try:
-        values = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = f": {text.split(chr(10))[int(place[1]) - 1][:60]!r}" if place else ""
-        raise InputError(f"{path}: not valid TOML: {error}{line}") from None
+    values = read_toml(path, _FILE_CHARS)
     top = _Table(values, f"{path}: ", (*_KEYS, *_SETTINGS))
     name, parameter = top.get("name", str), top.get("id_parameter", str, "")
     if not _NAME.fullmatch(name):
