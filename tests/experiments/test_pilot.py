@@ -1,6 +1,5 @@
-import csv
-
 from tests.needs import ROOT, langgame
+from tests.participants import rows
 from tests.system import System
 
 OWN = "examples.own_learner:Counting"
@@ -20,10 +19,6 @@ conditions = [
 """
 
 
-def rows(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
-
-
 def test_an_own_learner_is_piloted_in_a_live_study_and_replays_as_it_was_played(tmp_path):
     (tmp_path / "pilot.toml").write_text(STUDY)
     options = ["--study", tmp_path / "pilot.toml", "--own-learner", OWN]
@@ -35,8 +30,8 @@ def test_an_own_learner_is_piloted_in_a_live_study_and_replays_as_it_was_played(
     langgame("report", system.source, *learners, "-o", tmp_path / "r.html", cwd=ROOT)
 
     assert "Simulated players: 10." in (tmp_path / "r.html").read_text()
-    players = rows(tmp_path / "r-files" / "players.csv")
-    conditions = rows(tmp_path / "r-files" / "conditions.csv")
+    players = rows((tmp_path / "r-files" / "players.csv").read_text())
+    conditions = rows((tmp_path / "r-files" / "conditions.csv").read_text())
     assert [(row["learner"], row["players"]) for row in conditions] == [(f"{OWN}+prag", "5"), ("full", "5")]
     for row in conditions:
         replayed = [float(p[row["learner"]]) for p in players if p["condition"] == row["condition"]]

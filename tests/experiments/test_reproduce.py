@@ -2,6 +2,8 @@ import csv
 
 import pytest
 
+from langgame.categories.corpora import load
+from langgame.experiments.report.models import text_hash
 from tests.games import spoken_turns, study_log
 from tests.needs import langgame
 
@@ -38,3 +40,12 @@ def test_without_corpora_the_slides_charts_are_said_to_be_left_out(tmp_path):
     (tmp_path / "p1.lisp").write_text(study_log(spoken_turns(5)))
     assert "need --train and --test" in langgame("reproduce", tmp_path, "-o", tmp_path / "r.html").stderr
     assert (tmp_path / "r-files" / "figure-2.svg").exists()
+
+
+def test_every_speaker_that_is_named_is_read(tmp_path):
+    (tmp_path / "p1.lisp").write_text(study_log(spoken_turns(3)))
+    for name in ("train", "test"):
+        (tmp_path / f"{name}.cha").write_text(f"*MOT:\tthe {name} is here .\n*FAT:\tso is that {name} .\n")
+    texts = ["--train", "train.cha", "--test", "test.cha", "--speakers", "*mot:", "--speakers", "FAT"]
+    langgame("reproduce", "p1.lisp", *texts, "-o", "r.html", cwd=tmp_path)
+    assert text_hash(load([tmp_path / "train.cha"])) in (tmp_path / "r.html").read_text()

@@ -34,3 +34,13 @@ def check_beside_games(output: Path | None, sources: Iterable[Path | str] = (), 
     existing = output and output.suffix.lower() == ".jsonl" and output.is_file()
     if output and existing and (not log or holds_commands(output)):
         raise InputError(f"{output}: holds games; choose another name for the output")
+
+
+def check_page(page: Path) -> None:
+    from langgame.experiments.report.page import folder_of
+
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{page}: a report's name ends in .html")
+    check_outputs([page])
+    if folder_of(page).is_file():
+        raise InputError(f"{folder_of(page)}: a file is in the way of the report's folder")

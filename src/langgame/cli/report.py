@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from langgame.cli.arguments import Labels, Parameters, Simulated, Sources, parameters_from
+from langgame.cli.categories.options import reading_of
+from langgame.cli.outputs import check_page
 from langgame.cli.terminal import printable, progress, tell
 from langgame.errors import InputError
 
@@ -22,9 +24,6 @@ Jobs = Annotated[int, Option(min=1, max=1024, metavar="N", help="Processes.")]
 Seed = Annotated[int, Option(min=0, max=2**32, metavar="N", help="Of all that is drawn at random.")]
 Corpus = Annotated[list[Path] | None, Option(metavar="CORPUS", help="For category models. May be repeated.")]
 Semantics = Annotated[Path | None, Option(metavar="TSV", help="From `langgame categories semantics`.")]
-Speakers = Annotated[
-    str, Option(metavar="MOT,...", help="CHAT: read only these speakers.", show_default=False)
-]
 
 
 def report(
@@ -48,14 +47,14 @@ def report(
     Example: langgame report players/ --learner full --learner full+prag -o report.html
     """
     from langgame.experiments.replay import Plan
-    from langgame.experiments.report import compose, measure, page
+    from langgame.experiments.report import compose, measure
     from langgame.experiments.sample import Sample
     from langgame.learning import own
     from langgame.learning.table import LEARNERS
     from langgame.learning.weights import read_weights
     from langgame.sources.reading import read_records
 
-    page.check_place(output)
+    check_page(output)
     own.load(learner or ())
     names = list(dict.fromkeys(learner or LEARNERS))
     plan = Plan(names, parameters_from(settings), read_weights(weights) if weights else None)
@@ -96,16 +95,16 @@ def category_tasks(
     train: list[Path],
     unseen: Mapping[str, list[Path]],
     semantics: Path | None,
-    speakers: str,
+    speakers: list[str] | None,
     seed: int,
     moves: Path | None = None,
 ) -> "tuple[list[Tasks], dict[str, str]]":
     """The tasks on each unseen text, and the hashes of all that they were read from."""
     from langgame.categories import evaluation
-    from langgame.categories.corpora import Reading, load
+    from langgame.categories.corpora import load
     from langgame.experiments.report.models import hashes, text_hash
 
-    reading = Reading(frozenset(speakers.upper().replace(",", " ").split()), warn=tell)
+    reading = reading_of(speakers)
     texts = {role: load(corpora, reading) for role, corpora in {"train": train, **unseen}.items()}
     for first, second in combinations(texts, 2):
         if text_hash(texts[first]) == text_hash(texts[second]):

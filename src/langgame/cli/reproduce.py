@@ -6,13 +6,14 @@ from typing import Annotated
 from typer import Option
 
 from langgame.cli.arguments import Sources
+from langgame.cli.categories.options import Speakers
+from langgame.cli.outputs import check_page
 from langgame.cli.report import (
     Corpus,
     Jobs,
     Page,
     Seed,
     Semantics,
-    Speakers,
     category_tasks,
     finish,
     followed,
@@ -30,7 +31,7 @@ def reproduce(
         Path | None, Option(metavar="TSV", help="For grammaticality. [default: random moves]")
     ] = None,
     semantics: Semantics = None,
-    speakers: Speakers = "",
+    speakers: Speakers = None,
     seed: Seed = 0,
     jobs: Jobs = 1,
 ) -> None:
@@ -39,12 +40,12 @@ def reproduce(
     Example: langgame reproduce players/ --train train.conllu --test test.conllu -o reproduction.html
     """
     from langgame.experiments.replay import Plan
-    from langgame.experiments.report import measure, page, provenance, published
+    from langgame.experiments.report import measure, provenance, published
     from langgame.experiments.report.document import Document, Section
     from langgame.experiments.sample import Sample
     from langgame.sources.reading import read_records
 
-    page.check_place(output)
+    check_page(output)
     if (train or test or moves or semantics) and not (train and test):
         raise InputError("the slides' charts need both --train and --test")
     sample = Sample(read_records(sources, tell))

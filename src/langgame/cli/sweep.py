@@ -8,12 +8,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from langgame.cli.arguments import Labels, Simulated
+from langgame.cli.categories.options import Speakers
+from langgame.cli.outputs import check_page
 from langgame.cli.report import (
     Corpus,
     Page,
     Seed,
     Semantics,
-    Speakers,
     category_tasks,
     finish,
     followed,
@@ -34,7 +35,7 @@ def sweep(
     ] = None,
     test: Corpus = None,
     semantics: Semantics = None,
-    speakers: Speakers = "",
+    speakers: Speakers = None,
     jobs: Annotated[
         int | None, Option(min=1, max=1024, metavar="N", help="Processes. [default: one a core]")
     ] = None,
@@ -59,7 +60,7 @@ def sweep(
     from langgame.experiments.sweeps.journal import Journal, Runner
     from langgame.sources.reading import read_records
 
-    page.check_place(output)
+    check_page(output)
     plan = read_sweep(file)
     if bool(plan.learners) != bool(sources):
         cause = (

@@ -33,7 +33,11 @@ def listed(options: list[str] | None) -> list[str]:
 
 
 def reading_of(
-    speakers: list[str] | None, case: bool, punctuation: bool, one_word: bool, tokenized: bool
+    speakers: list[str] | None,
+    case: bool = False,
+    punctuation: bool = False,
+    one_word: bool = False,
+    tokenized: bool = False,
 ) -> "Reading":
     from langgame.categories.corpora import Reading
 

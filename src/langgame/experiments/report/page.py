@@ -9,7 +9,6 @@ from pathlib import Path
 
 import matplotlib
 
-from langgame.errors import InputError
 from langgame.experiments.report.document import Cell, Chart, Column, Document, Part, Table
 from langgame.files import replacing
 from langgame.spreadsheet import csv_writer
@@ -21,18 +20,6 @@ _LIST = ".written"  # the files of the last run, so that none of them outlives i
 
 def folder_of(page: Path) -> Path:
     return page.with_name(f"{page.stem}-files")
-
-
-def check_place(page: Path) -> None:
-    """Refuse before the work starts."""
-    if page.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{page}: a report's name ends in .html")
-    if page.is_dir() or not page.parent.is_dir():
-        raise InputError(
-            f"{page}: can't be written: {'it is a folder' if page.is_dir() else 'no such folder'}"
-        )
-    if folder_of(page).is_file():
-        raise InputError(f"{folder_of(page)}: a file is in the way of the report's folder")
 
 
 def write(document: Document, page: Path, folder: Path | None = None) -> None:
