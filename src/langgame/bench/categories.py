@@ -1,8 +1,6 @@
 """Learning categories from Python, as a whole process and over gRPC, on a million words and a tenth."""
 
 import gzip
-import socket
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,8 +11,8 @@ from pathlib import Path
 import grpc
 import numpy as np
 
-from langgame.bench import plain_categories
-from langgame.bench.measure import LANGGAME, Bench, Figure, best_of, clean_environment, run_process
+from langgame.bench import plain_categories, servers
+from langgame.bench.measure import LANGGAME, Bench, Figure, best_of, run_process
 from langgame.categories import models
 from langgame.categories.corpora import conllu, load
 from langgame.categories.text import Text
@@ -131,22 +129,11 @@ class _Client:
 
 @contextmanager
 def _service(data: Path) -> Iterator[_Client]:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = listener.getsockname()[1]
+    (port,) = servers.free_ports(1)
     token = tokens.kept_token(data / "admin-token")
-    command = [
-        *LANGGAME,
-        "serve",
-        "--only",
-        "categories",
-        "--data",
-        str(data),
-        "--categories-port",
-        str(port),
-    ]
-    with subprocess.Popen(command, env=clean_environment()) as process:
-        try:
-            with channels.channel(f"127.0.0.1:{port}") as channel:
-                yield _Client(channel, token)
-        finally:
-            process.terminate()
+    command = [*LANGGAME, "serve", "--only", "categories", "--data", data, "--categories-port", port]
+    with (
+        servers.running(command, data.with_suffix(".txt"), port),
+        channels.channel(f"127.0.0.1:{port}") as channel,
+    ):
+        yield _Client(channel, token)
