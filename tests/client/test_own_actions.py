@@ -1,5 +1,6 @@
 import asyncio
 
+import numpy as np
 import pytest
 
 from langgame.client import AsyncClient, Client, Tree, action, intent
@@ -159,3 +160,10 @@ async def test_with_no_server_both_clients_give_up_at_their_deadline():
     async with AsyncClient(address, timeout=0.5) as client:
         with pytest.raises(UnavailableError, match=address):
             await client.start()
+
+
+def test_a_rank_may_come_from_numpy_and_one_action_needs_no_list(memory):
+    game = memory.start(list(HOME.values()))
+    game.change_actions(remove=HOME["on fan"])
+    assert game.say("valo").total == 3
+    assert game.choose(np.argmax([0, 0, 1])).last_rank == 2

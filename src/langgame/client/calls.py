@@ -6,7 +6,7 @@ import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Generic, TypeAlias, TypeVar
+from typing import Generic, SupportsIndex, TypeAlias, TypeVar
 
 from langgame import limits
 from langgame.client.deferred import game_pb2, trees, world_pb2
@@ -106,7 +106,7 @@ class GameCalls(ABC, Generic[View, Offer]):
             say.allowed.extend(_allowed(allowed))
         return self._offer(request)
 
-    def choose(self, pick: int | game_pb2.Candidate | Named, *, steps: int | None = None) -> View:
+    def choose(self, pick: SupportsIndex | game_pb2.Candidate | Named, *, steps: int | None = None) -> View:
         """Report what was meant: a rank from 0, a candidate, any allowed action of your own, or a wall."""
         if not self.view.HasField("offer"):
             raise StateError("no list awaits a choice: say something first")
@@ -115,10 +115,10 @@ class GameCalls(ABC, Generic[View, Offer]):
         choose.offer = self.view.offer.number
         if steps is not None:
             choose.steps = steps
-        if isinstance(pick, int):
-            if not 0 <= pick < self.view.offer.total:
-                raise InputError(f"rank {pick} is outside the list of {self.view.offer.total}")
-            choose.rank = pick
+        if hasattr(pick, "__index__"):  # NumPy's integers too
+            if not 0 <= (rank := pick.__index__()) < self.view.offer.total:
+                raise InputError(f"rank {rank} is outside the list of {self.view.offer.total}")
+            choose.rank = rank
         else:
             self._pick(choose, pick)
         return self._view(request)
@@ -238,8 +238,8 @@ def _name(named: Named) -> str:
     return named if isinstance(named, str) else named.text
 
 
-def _several(named: Iterable[Named]) -> Iterable[Named]:
-    return [named] if isinstance(named, str) else named
+def _several(named: Named | Iterable[Named]) -> Iterable[Named]:
+    return [named] if isinstance(named, str | Tree | world_pb2.Action) else named
 
 
 def _names(named: Iterable[Named]) -> list[str]:
