@@ -7,6 +7,7 @@ from pathlib import Path
 
 from langgame.background import Background
 from langgame.client import AsyncClient, Client
+from langgame.errors import StateError
 from langgame.game.games import Games
 from langgame.game.learner import Halves
 from langgame.log.place import open_counts, open_log
@@ -39,11 +40,14 @@ def in_memory_async(data: str | Path | None = None) -> AsyncClient:
 
 class _System:
     def __init__(self, data: str | Path | None) -> None:
-        self.admin_token = new_token()
+        self.admin_token, self._closed = new_token(), False
         self._background, self._stores = Background(), AsyncExitStack()
         self._games = self._background.submit(self._assemble(Path(data) if data else None)).result()
 
     def submit(self, request: PlayRequest) -> Future[Game]:
+        if self._closed:
+            raise StateError("the client is closed")
+
         async def call() -> Game:
             view = Game()
             await self._games.call(getattr(request, request.WhichOneof("call") or ""), request.token, view)
@@ -59,8 +63,10 @@ class _System:
             await self._games.close()
             await self._stores.aclose()
 
-        self._background.submit(stop()).result()
-        self._background.close()
+        if not self._closed:
+            self._closed = True
+            self._background.submit(stop()).result()
+            self._background.close()
 
     async def _assemble(self, data: Path | None) -> Games:
         log = await self._stores.enter_async_context(open_log(data))

@@ -102,7 +102,8 @@ def test_show_spells_out_what_a_terminal_would_obey():
         ("train absent.cha", "absent.cha: No such file"),
         ("train transcripts -o transcripts/a.cha", "is also an input"),
         ("train later/c.cha --labels later/c.cha", "is also an input"),
-        ("train -o transcripts/a.cha transcripts/b.cha", "is a corpus"),
+        ("train -o transcripts/a.cha transcripts/b.cha", "exists, and is no model"),
+        ("train --labels transcripts/a.cha transcripts/b.cha", "is no list of labels"),
         ("train later -o absent/model.npz", "no such folder"),
         ("train later --model delta-h --categories 9", "finds its own number"),
         ("show later/c.cha", "not a category model"),
@@ -116,9 +117,16 @@ def test_a_mistake_is_refused_with_its_cause(line, message):
         categories(line)
 
 
+def test_labels_are_kept_out_of_a_folder_of_plain_text():
+    Path("own").mkdir()
+    Path("own/a.txt").write_text("the dog barks")
+    with pytest.raises(InputError, match="would be read as part of own"):
+        categories("train own --labels own/labels.txt")
+
+
 def test_a_malformed_line_ends_in_one_line_and_leaves_old_outputs_whole():
-    Path("labels.txt").write_text("old")
+    Path("labels.txt").write_text("0 1")
     Path("transcripts/z.cha").write_text("@Begin\n*MOT:\tbig [dog .\n")
     done = langgame("categories", "train", "transcripts", "--labels", "labels.txt", check=False)
     assert (done.returncode, done.stderr) == (1, "langgame: transcripts/z.cha:2: a [ is never closed\n")
-    assert Path("labels.txt").read_text() == "old"
+    assert Path("labels.txt").read_text() == "0 1"

@@ -5,7 +5,7 @@ import pytest
 
 from langgame.client import AsyncClient, Client, Tree, action, intent
 from langgame.embedded import in_memory, in_memory_async
-from langgame.errors import DeniedError, InputError, UnavailableError
+from langgame.errors import DeniedError, InputError, NotFoundError, StateError, UnavailableError
 from tests.needs import langgame
 from tests.system import free_port
 
@@ -167,3 +167,14 @@ def test_a_rank_may_come_from_numpy_and_one_action_needs_no_list(memory):
     game.change_actions(remove=HOME["on fan"])
     assert game.say("valo").total == 3
     assert game.choose(np.argmax([0, 0, 1])).last_rank == 2
+
+
+def test_a_key_without_actions_opens_only_a_game_that_exists_and_can_be_erased_by_it(tmp_path):
+    with in_memory(tmp_path) as client:
+        with pytest.raises(NotFoundError, match="no game yet"):
+            client.start(key=42)
+        game = client.start({"dim": intent("set", {"level": 5}), "off": "turn off"}, key=42)
+        assert client.start(key="42").id == game.id
+    with pytest.raises(StateError, match="closed"):
+        game.say("dunkel")
+    assert f"Erased game {game.id}" in langgame("erase", "42", "--data", tmp_path).stderr

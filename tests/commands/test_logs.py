@@ -24,7 +24,9 @@ def exported(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exported")
     with in_memory(folder / "data") as client:
         for seed, player in enumerate(["=first", "second"]):
-            game = client.start(player=player, learner="full+prag", own_states=True, key=player * seed)
+            game = client.start(
+                player=player, learner="full+prag", world="blocks", own_states=True, key=player * seed
+            )
             play(game, spoken_turns(6, seed))
             game.undo()
             play(game, spoken_turns(2, 9))
@@ -160,10 +162,13 @@ def test_what_format_version_1_stored_still_opens(sample, tmp_path):
     ("command", "cause"),
     [
         ("replay log.jsonl --turns log.jsonl", "is also an input"),
-        ("replay p1.lisp --turns log.jsonl", "holds games"),
-        ("import -o p1.lisp p2.lisp", "is a study log"),
-        ("import -o commands.jsonl p2.lisp", "holds games"),
-        ("export --data data -o data/log.sqlite", "is a store"),
+        ("replay p1.lisp --turns log.jsonl", "is no table of turns"),
+        ("import -o p1.lisp p2.lisp", "is no event log"),
+        ("import -o commands.jsonl p2.lisp", "is a commands file"),
+        ("import -o log.jsonl p2.lisp", "is a full backup"),
+        ("export --anonymous -o log.jsonl", "is a full backup"),
+        ("fit -o p1.lisp p2.lisp", "is no model"),
+        ("export --data data -o data/log.sqlite", "is no event log"),
         ("export --data data -o backup.jsonl.gz", "drop the .gz"),
         ("download --from http://[", "can't be downloaded"),
     ],

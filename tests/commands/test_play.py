@@ -33,7 +33,8 @@ def test_arrows_scroll_and_the_game_resumes(server, tmp_path):
         player.kill()
         os.close(terminal)
         os.close(child)
-    shown = langgame(*command, env=env, input="/undo\n/undo\n").stdout
+    shown = langgame(*command, env=env, input="/wrods\n/undo\n/undo\n").stdout
+    assert "There is no command /wrods" in shown
     assert "Turns so far: 1" in shown
     assert "there is no feedback to undo" in shown
 
@@ -41,4 +42,4 @@ def test_arrows_scroll_and_the_game_resumes(server, tmp_path):
 def test_without_a_server_it_says_what_to_start(tmp_path):
     env = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
     done = langgame("play", "--address", f"127.0.0.1:{free_port()}", check=False, env=env)
-    assert "is `langgame serve` running?" in done.stderr
+    assert "is `langgame serve` running" in done.stderr

@@ -182,7 +182,7 @@ def test_an_address_past_its_rate_of_new_games_is_refused_and_others_are_not(str
             game_pb2_grpc.GameServiceStub(channel).Start(game_pb2.StartRequest(), metadata=claims, timeout=60)
     assert refusal.value.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
     with strict.client() as client:
-        assert client.start(key="the admin isn't counted").id
+        assert client.start(key="the admin isn't counted", world="blocks").id
 
 
 async def test_under_the_defaults_a_class_of_300_behind_one_address_is_never_refused(server):
@@ -271,7 +271,7 @@ def test_metrics_count_turns_and_latency_and_give_each_projections_lag(strict):
 
     before = scrape()
     with strict.client() as client:
-        play(game := client.start(key="measured", own_states=True), spoken_turns(4))
+        play(game := client.start(key="measured", world="blocks", own_states=True), spoken_turns(4))
         after = scrape()
         assert after["turns_total"] - before["turns_total"] == 4
         assert after["call_seconds_count Say"] - before.get("call_seconds_count Say", 0) == 4

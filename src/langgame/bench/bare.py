@@ -10,16 +10,18 @@ import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import grpc
 import uvloop
 
-from langgame.bench.servers import free_ports, running
+from langgame.bench.servers import running
 from langgame.log.place import Place, open_log
 from langgame.log.store import Log
 from langgame.log.streams import GAME, stamped
 from langgame.rpc.link import Link
+from langgame.rpc.serving import free_ports
 from langgame.v1 import game_pb2_grpc, parser_pb2_grpc, pragmatics_pb2_grpc
 from langgame.v1.events_pb2 import CandidatesOffered, Event, FeedbackGiven, UtteranceReceived
 from langgame.v1.game_pb2 import (
@@ -49,12 +51,13 @@ _OFFER = Offer(number=1, total=_OUTCOMES, candidates=[_CANDIDATE] * _OUTCOMES)
 @contextmanager
 def pipeline(data: Path, redis_url: str | None) -> Iterator[str]:
     """Yield the address of its game service."""
-    ports = free_ports(3)
+    (port,) = free_ports(1)
     with ExitStack() as stack:
-        for name, port in zip(("game", "parser", "pragmatics"), ports, strict=True):
-            command = [sys.executable, "-P", "-m", __name__, name, redis_url or data, *ports]
-            stack.enter_context(running(command, data.with_suffix(".txt"), port))
-        yield f"127.0.0.1:{ports[0]}"
+        sockets = stack.enter_context(TemporaryDirectory())
+        for name in ("parser", "pragmatics", "game"):
+            command = [sys.executable, "-P", "-m", __name__, name, redis_url or data, port, sockets]
+            stack.enter_context(running(command, data.with_suffix(".txt"), *[port] * (name == "game")))
+        yield f"127.0.0.1:{port}"
 
 
 class _Halves(parser_pb2_grpc.ParserServiceServicer, pragmatics_pb2_grpc.PragmaticsServiceServicer):
@@ -137,6 +140,8 @@ async def _serve(name: str, place: Place, addresses: dict[str, str]) -> None:
 
 
 if __name__ == "__main__":
-    role, store, *numbers = sys.argv[1:]
-    roles = dict(zip(("game", "parser", "pragmatics"), [f"127.0.0.1:{n}" for n in numbers], strict=True))
+    role, store, number, folder = sys.argv[1:]
+    roles = {"game": f"127.0.0.1:{number}"} | {
+        half: f"unix:{folder}/{half}" for half in ("parser", "pragmatics")
+    }
     uvloop.run(_serve(role, store if store.startswith("redis:") else Path(store), roles))

@@ -18,6 +18,7 @@ from langgame.categories.corpora import conllu, load
 from langgame.categories.text import Text
 from langgame.errors import LanggameError
 from langgame.rpc import channels, tokens
+from langgame.rpc.serving import free_ports
 from langgame.v1 import categories_pb2 as pb
 from langgame.v1.categories_pb2_grpc import CategoriesServiceStub
 from langgame.v1.category_events_pb2 import ModelCreated
@@ -129,7 +130,7 @@ class _Client:
 
 @contextmanager
 def _service(data: Path) -> Iterator[_Client]:
-    (port,) = servers.free_ports(1)
+    (port,) = free_ports(1)
     token = tokens.kept_token(data / "admin-token")
     command = [*LANGGAME, "serve", "--only", "categories", "--data", data, "--categories-port", port]
     with (

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from langgame.bench.measure import LANGGAME, clean_environment
 from langgame.errors import LanggameError
+from langgame.rpc.serving import free_ports
 
 _START_SECONDS = 180
 
@@ -27,14 +28,6 @@ class Served(NamedTuple):
             return None
         status = "".join(Path(f"/proc/{pid}/status").read_text() for pid in children.read_text().split())
         return sum(map(int, re.findall(r"VmHWM:\s*(\d+)", status))) / 2**10
-
-
-def free_ports(count: int) -> list[int]:
-    listeners = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [listener.getsockname()[1] for listener in listeners]
-    for listener in listeners:
-        listener.close()
-    return ports
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from langgame.errors import InputError
 
 def erase(
     who: Annotated[
-        str, typer.Argument(metavar="ID", help="A participant's id, a player's name or a game's id.")
+        str, typer.Argument(metavar="ID", help="A participant's id, a player's name, or a game's id or key.")
     ],
     study: Annotated[str | None, typer.Option(metavar="NAME", help="Look only in this study.")] = None,
     every: Annotated[bool, typer.Option("--all", help="If several games match, erase them all.")] = False,

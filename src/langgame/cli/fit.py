@@ -1,10 +1,11 @@
 """The `langgame fit` command."""
 
-from langgame.cli.arguments import Output, Sources
+from langgame.cli.arguments import Output, Simulated, Sources
+from langgame.cli.outputs import check_outputs
 from langgame.cli.terminal import progress, tell
 
 
-def fit(sources: Sources, output: Output) -> None:
+def fit(sources: Sources, output: Output, simulated: Simulated = False) -> None:
     """Fit the weights of align and community to recorded games, for serve and replay to take as --weights.
 
     A world that none of the games was played in keeps the shipped weights.
@@ -14,10 +15,15 @@ def fit(sources: Sources, output: Output) -> None:
     from langgame.experiments.fitting.fit import FITTED, Fitter
     from langgame.files import replacing
     from langgame.learning.weights import shipped
-    from langgame.sources.reading import read_records
+    from langgame.sources.reading import expand, read_records
 
+    check_outputs({"model": output}, expand(sources))
     with replacing(output, binary=True) as file:
-        fitter = Fitter(read_records(sources, tell))
+        records = [record for record in read_records(sources, tell) if record.turns]
+        simulated = simulated or all(record.simulated for record in records)
+        if others := sum(record.simulated != simulated for record in records):
+            tell(f"Left out: games by {'people' if simulated else 'simulated players'} ({others:,}).")
+        fitter = Fitter(record for record in records if record.simulated == simulated)
         with progress("Fitting", len(FITTED) * len(fitter.worlds)) as advance:
             weights = fitter.weights(FITTED, shipped(), advance=advance)
         file.write(weights.data)

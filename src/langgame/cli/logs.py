@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from langgame.cli.arguments import DEFAULT_DATA, Data, Labels, Output, Redis, Sources
-from langgame.cli.outputs import check_beside_games
+from langgame.cli.outputs import check_log
 from langgame.cli.terminal import progress, tell
 from langgame.errors import InputError
 
@@ -51,7 +51,7 @@ def import_(
     from langgame.sources.importing import events_of
     from langgame.sources.reading import count_games, read_games
 
-    check_beside_games(output, files, log=True)
+    check_log(output, files)
     streams, turns = set(), 0
     with replacing(output, binary=True) as file, progress("Importing", count_games(files)) as advance:
         for record, logged in read_games(files, tell, labels=labels):
@@ -86,7 +86,7 @@ def export(
     from langgame.log.exported import write_events
     from langgame.sources.logged import stored_streams
 
-    check_beside_games(output, log=True)
+    check_log(output, backup=not anonymous)
     streams = events = 0
     with replacing(output, binary=True, private=not anonymous) as file, progress("Exporting") as advance:
         for stream in stored_streams(redis or data, anonymous=anonymous):

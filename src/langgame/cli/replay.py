@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from langgame.cli.arguments import Labels, Parameters, Simulated, Sources, parameters_from
-from langgame.cli.outputs import check_beside_games
+from langgame.cli.outputs import check_outputs
 from langgame.cli.terminal import progress, tell
 from langgame.errors import InputError
 
@@ -56,10 +56,10 @@ def replay(
     from langgame.learning import own
     from langgame.learning.table import LEARNERS
     from langgame.learning.weights import read_weights
-    from langgame.sources.reading import count_games, read_records
+    from langgame.sources.reading import count_games, expand, read_records
     from langgame.spreadsheet import csv_writer
 
-    check_beside_games(turns, sources)
+    check_outputs({"table of turns": turns}, expand(sources))
     if via and weights:
         raise InputError("with --via the server's weights are used: give --weights to `langgame serve`")
     own.load(learner or ())
@@ -126,5 +126,5 @@ def _print_table(table: "dict[str, Summary]", via: bool) -> None:
         fitted = "were, or may have been," if via else "were"
         print(
             f"Not held out: the weights {fitted} fitted on some of these games."
-            " Use --folds 5 for a fair figure."
+            " Use --folds 5, on several games, for a fair figure."
         )

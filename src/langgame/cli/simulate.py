@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from langgame.cli.arguments import Parameters, parameters_from
-from langgame.cli.outputs import check_beside_games
+from langgame.cli.outputs import check_log
 from langgame.cli.terminal import progress, tell
 from langgame.errors import InputError
 
@@ -55,7 +55,8 @@ def simulate(
         raise InputError(f"{output}: a log's name ends in .jsonl")
     if output and (learner or settings):
         raise InputError("--learner and --set need --via: a log can be replayed under any learner")
-    check_beside_games(output, log=True)
+    if output:
+        check_log(output)
     dials, played = Dials(synonyms, free_order, noise, compositionality), 0
     with progress("Playing", players) as advance:
         if output:

@@ -21,7 +21,7 @@ from langgame.game.studies.file import read_studies
 from langgame.log.place import open_log
 from langgame.rpc.channels import TLS
 from langgame.rpc.options import Options, address
-from langgame.rpc.serving import INTERNAL, check_port
+from langgame.rpc.serving import INTERNAL, check_port, free_ports
 from langgame.v1.study_events_pb2 import Study
 
 _DEFAULT_CATEGORIES_PORT = 50052
@@ -130,11 +130,7 @@ def _placed(options: Options) -> Options:
         raise InputError("--port and --grpc-port must differ")
     check_port(options.host, options.port)
     check_port(options.host, options.grpc_port)
-    listeners = [socket.create_server(("127.0.0.1", 0)) for _ in range(3)]
-    free = [listener.getsockname()[1] for listener in listeners]
-    free = [port for port in free if port not in (options.port, options.grpc_port)]
-    for listener in listeners:
-        listener.close()
+    free = [port for port in free_ports(3) if port not in (options.port, options.grpc_port)]
     # Another `serve` that starts at the same time has other public ports, and mustn't race for this one.
     if options.categories_port == _DEFAULT_CATEGORIES_PORT and not _is_first_server(options):
         options = replace(options, categories_port=free.pop())
@@ -171,4 +167,6 @@ def _announce(options: Options, studies: dict[str, Study]) -> None:
     tell(f"  Dashboard:           {url}/dashboard (its token is {token})")
     for name, study in studies.items():
         tell(f"  Study link:          {url}/study/{name}?{study.id_parameters[0]}=ID")
+        if study.completion.code == "CHANGE-ME":
+            tell("                       Its completion code is still the example's CHANGE-ME.")
     tell(f"  Play in a browser:   {url}")

@@ -21,7 +21,7 @@ Offer = TypeVar("Offer")
 
 Named: TypeAlias = "str | Tree | world_pb2.Action"
 """One of your own actions, or its name."""
-Actions: TypeAlias = "Iterable[Named] | Mapping[str, Tree]"
+Actions: TypeAlias = "Iterable[Named] | Mapping[str, Tree | str]"
 """A mapping gives each action a name. Otherwise a tree's name is its text, and a string is a bare symbol."""
 
 
@@ -41,7 +41,7 @@ class ClientCalls(ABC, Generic[Handle]):
         self,
         actions: Actions | None = None,
         *,
-        key: str = "",
+        key: str | int = "",
         player: str = "",
         world: str = "",
         learner: str = "",
@@ -67,11 +67,11 @@ class ClientCalls(ABC, Generic[Handle]):
             rules=world_pb2.Rules(free_play=free_play, own_states=own_states, own_tasks=own_tasks),
             tasks=[world_pb2.Task(start=first, goal=goal) for first, goal in tasks],
             actions=_actions(actions or ()),
-            key=key,
+            key=str(key),
             simulated=simulated,
         )
         return self._open(
-            game_pb2.PlayRequest(token=self._admin() if key else os.urandom(20).hex(), start=start)
+            game_pb2.PlayRequest(token=self._admin() if start.key else os.urandom(20).hex(), start=start)
         )
 
     def resume(self, game_id: str, token: str | None = None) -> Handle:
@@ -225,7 +225,7 @@ def attempts(request: game_pb2.PlayRequest, timeout: float) -> Iterator[tuple[fl
 
 def _actions(actions: Actions) -> list[world_pb2.Action]:
     if isinstance(actions, Mapping):
-        return [action(tree, name) for name, tree in actions.items()]
+        return [action(Tree(tree) if isinstance(tree, str) else tree, name) for name, tree in actions.items()]
     return [
         action(Tree(one), one) if isinstance(one, str) else action(one) if isinstance(one, Tree) else one
         for one in _several(actions)

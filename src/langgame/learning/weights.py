@@ -1,6 +1,6 @@
 """Weights fitted offline. Outside the learner that reads them they are bytes, known by their hash.
 
-The bytes are a NumPy archive with no pickles: a JSON `index` of models, whose arrays are named by their place in it.
+The bytes are a NumPy archive with no pickles: a JSON `index` of models, and arrays named by place in it.
 """
 
 import json

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from langgame.errors import ConflictError, NotFoundError
 from langgame.log.store import Counts, Log
-from langgame.log.streams import ERASURES, GAME, STUDY, stamped
+from langgame.log.streams import ERASURES, GAME, STUDY, keyed_id, stamped
 from langgame.v1.events_pb2 import ErasureRequested, Event, GameErased
 from langgame.v1.study_events_pb2 import ParticipantErased, StudyEvent
 
@@ -25,18 +25,18 @@ async def erase(log: Log, counts: Counts, game: str) -> None:
 
 
 async def find(log: Log, who: str, study: str | None = None) -> dict[str, str]:
-    """The games with that id or that player, in any letter case, each with its study."""
-    wanted = who.strip().casefold()
+    """The games with that key, or that id or player in any letter case, each with its study."""
+    wanted, keyed = who.strip().casefold(), keyed_id(who)
     games = dict.fromkeys(await unfinished(log) & {wanted}, "")
     async for stream in log.streams(GAME):
         for first in (await log.read(stream))[:1]:
             game, started = stream.removeprefix(GAME), first.game_started
-            named = wanted and wanted in (game.casefold(), started.player.casefold())
+            named = game == keyed or (wanted and wanted in (game.casefold(), started.player.casefold()))
             if named and study in (None, started.study):
                 games[game] = started.study
     if not games:
         where = "" if study is None else f" in the study {study[:80]!r}"
-        raise NotFoundError(f"no game{where} has the player or the id {who[:80]!r}")
+        raise NotFoundError(f"no game{where} has the player, key or id {who[:80]!r}")
     return games
 
 

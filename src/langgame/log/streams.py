@@ -20,6 +20,11 @@ def game_id(source: str) -> str:
     return sha256(source.encode()).hexdigest()[:24]
 
 
+def keyed_id(key: str) -> str:
+    """The id of the game that an application opens by its own key."""
+    return game_id(f"key {key}")
+
+
 def stamped(stream: str, after: int, events: Sequence[Event], *, timed: bool = True) -> Sequence[Event]:
     """Make `events` the ones that follow number `after`."""
     seconds, micros = divmod(time.time_ns() // 1000, 10**6)

@@ -22,12 +22,14 @@ _OPTIONS = (
 
 
 def channel(address: str) -> grpc.Channel:
+    _check(address)
     if address.startswith(TLS):
         return grpc.secure_channel(address.removeprefix(TLS), grpc.ssl_channel_credentials(), _OPTIONS)
     return grpc.insecure_channel(address, _OPTIONS)
 
 
 def async_channel(address: str) -> grpc.aio.Channel:
+    _check(address)
     if address.startswith(TLS):
         return grpc.aio.secure_channel(address.removeprefix(TLS), grpc.ssl_channel_credentials(), _OPTIONS)
     return grpc.aio.insecure_channel(address, _OPTIONS)
@@ -37,3 +39,8 @@ def metadata(token: str) -> tuple[tuple[str, str]]:
     if not (token.isascii() and token.isprintable()):
         raise InputError("the token must be printable ASCII")
     return (("authorization", f"Bearer {token}"),)
+
+
+def _check(address: str) -> None:
+    if address.lower().startswith(("http://", "https://")):
+        raise InputError(f"{address} is for a browser; give the gRPC address that `langgame serve` printed")

@@ -48,8 +48,11 @@ def error_of(refusal: Refusal | grpc.RpcError, address: str = "the server") -> E
         code, message = refusal.code(), refusal.details() or ""
         if message.startswith("failed to connect"):
             message = (
-                f"nothing answers at {address}: is `langgame serve` running? ({message.split(': ')[-1]})"
+                f"nothing answers at {address}: is `langgame serve` running, and is this its gRPC port? "
+                f"({message.split(': ')[-1]})"
             )
+        elif code == grpc.StatusCode.UNIMPLEMENTED:
+            message = f"{address} doesn't have this call: is it another service's port?"
         elif code == grpc.StatusCode.DEADLINE_EXCEEDED:
             message = f"{address} didn't answer in time"
         refusal = Refusal(code=code.value[0], message=message or code.name)

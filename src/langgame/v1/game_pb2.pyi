@@ -269,8 +269,8 @@ class StartRequest(_message.Message):
     seed: _builtins.int
     """For the curriculum. By default it is random."""
     key: _builtins.str
-    """With the admin token: an application's own key for its user. The key's game is started if need be, and
-    `actions`, if there are any, replace its set.
+    """With the admin token: an application's own key for its user. If the key has no game, `world` or
+    `actions` start one. Otherwise `actions`, if there are any, replace its set.
     """
     simulated: _builtins.bool
     """The player is a program."""

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from hashlib import blake2b
 
 import numpy as np
@@ -53,12 +53,13 @@ def check_tree(tree: Tree) -> Tree:
 
 
 class _Table:
-    """The set that a run of changes leaves."""
+    """The set that a run of changes leaves, from nothing or from the set `before` them."""
 
-    def __init__(self, changes: Iterable[Change]) -> None:
-        self.by_name: dict[str, Action] = {}
-        present: set[str] = set()
-        self.ids: dict[str, int] = {}  # by text, so an action that comes back keeps what was learned of it
+    def __init__(self, changes: Iterable[Change], before: "_Table | None" = None) -> None:
+        self.by_name: dict[str, Action] = dict(before.by_name) if before else {}
+        present = {action.tree.text for action in self.by_name.values()}
+        # By text, so an action that comes back keeps what was learned of it.
+        self.ids: dict[str, int] = dict(before.ids) if before else {}
         for change in changes:
             for name in change.removed:
                 if name not in self.by_name:
@@ -87,8 +88,29 @@ class _Table:
         self.outcomes = list(self.numbers)
 
 
-_TABLES: OrderedDict[bytes, _Table] = OrderedDict()  # shared by all games that have the same set
-_KEPT_ACTIONS = 500_000
+class _Tables:
+    """The latest used, shared by all games that have the same set."""
+
+    _KEPT_ACTIONS, _OVERHEAD = 500_000, 100
+
+    def __init__(self) -> None:
+        self._tables: OrderedDict[bytes, _Table] = OrderedDict()
+        self._size = 0
+
+    def get(self, key: bytes) -> _Table | None:
+        table = self._tables.pop(key, None)
+        if table:
+            self._tables[key] = table
+        return table
+
+    def put(self, key: bytes, table: _Table) -> _Table:
+        while self._tables and self._size > self._KEPT_ACTIONS:
+            self._size -= len(self._tables.popitem(last=False)[1].ids) + self._OVERHEAD
+        self._tables[key], self._size = table, self._size + len(table.ids) + self._OVERHEAD
+        return table
+
+
+_TABLES = _Tables()
 
 
 class CustomScene(Scene):
@@ -115,30 +137,29 @@ class CustomScene(Scene):
         return int(found[0]) if len(found) else None
 
 
+def _chained(key: bytes, change: Change) -> bytes:
+    return blake2b(key + change.digest, digest_size=16).digest()
+
+
 class Custom(World):
     """An edition holds only its changes; its tables are built when needed and can be dropped."""
 
     name = "custom"
 
-    def __init__(self, changes: tuple[Change, ...] = ()) -> None:
+    def __init__(self, changes: tuple[Change, ...] = (), last_key: bytes | None = None) -> None:
         self.changes = changes
+        self._last_key = reduce(_chained, changes[:-1], b"") if last_key is None else last_key
+        self._key = reduce(_chained, changes[-1:], self._last_key)
 
     def changed(self, change: Change) -> "Custom":
-        return Custom((*self.changes, change))
-
-    @cached_property
-    def _key(self) -> bytes:
-        return blake2b(b"".join(change.digest for change in self.changes), digest_size=16).digest()
+        return Custom((*self.changes, change), self._key)
 
     @property
     def _table(self) -> _Table:
-        table = _TABLES.pop(self._key, None)
-        if table is None:
-            table = _Table(self.changes)
-            while sum(len(kept.ids) + 100 for kept in _TABLES.values()) > _KEPT_ACTIONS:
-                _TABLES.popitem(last=False)
-        _TABLES[self._key] = table
-        return table
+        if table := _TABLES.get(self._key):
+            return table
+        last = _TABLES.get(self._last_key)
+        return _TABLES.put(self._key, _Table(self.changes[-1:], last) if last else _Table(self.changes))
 
     def check(self) -> None:
         """Refuse duplicates, removals of what isn't there, and a set past the limits."""

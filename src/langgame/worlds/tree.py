@@ -39,7 +39,7 @@ class Tree:
         yield self
 
 
-def intent(name: str, slots: Mapping[str, str], labels: Mapping[str, str] | None = None) -> Tree:
+def intent(name: str, slots: Mapping[str, object], labels: Mapping[str, str] | None = None) -> Tree:
     """An intent with slots, as a tree. `labels` maps any of its symbols to words for it.
 
     >>> intent("TurnOn", {"name": "Desk Lamp", "area": "study"})
@@ -49,4 +49,4 @@ def intent(name: str, slots: Mapping[str, str], labels: Mapping[str, str] | None
     def node(symbol: str, *children: Tree) -> Tree:
         return Tree(symbol, children, labels.get(symbol, "") if labels else "")
 
-    return node(name, *[node(slot, node(slots[slot])) for slot in sorted(slots)])
+    return node(name, *[node(slot, node(str(slots[slot]))) for slot in sorted(slots)])

@@ -41,6 +41,8 @@ def load(path: Path) -> Model:
 
 def read(path: Path) -> State:
     """All that the file holds."""
+    if path.is_dir():
+        raise InputError(f"{path}: a folder is no category model; the model comes before the corpus")
     with path.open("rb") as file, _named(path):
         if file.read(2) != b"PK":
             raise InputError("not a category model; make one with: langgame categories train -o")

@@ -16,6 +16,7 @@ from langgame.errors import (
     ExistsError,
     InputError,
     LanggameError,
+    NotFoundError,
     StateError,
     UnavailableError,
 )
@@ -27,7 +28,7 @@ from langgame.game.progress import Progress
 from langgame.learning.table import DEFAULT_LEARNER, set_up
 from langgame.learning.weights import Weights
 from langgame.log.store import Log
-from langgame.log.streams import game_id
+from langgame.log.streams import game_id, keyed_id
 from langgame.log.weights import StoredWeights
 from langgame.recent import Recent
 from langgame.rpc import callers, tokens
@@ -141,12 +142,17 @@ class Games:
         """Start the game, and return the call that is left to make on it."""
         if bool(request.key) != tokens.matches(token, self.admin_token):
             if request.key:
-                raise DeniedError("opening a game by a key needs the admin token")
+                raise DeniedError("opening a game by a key needs the admin token, and this token isn't it")
             raise InputError("with the admin token, Start needs a key; or make up a token for the new game")
         if len(request.key) > limits.NAME_CHARS:
             raise InputError(f"the key is longer than {limits.NAME_CHARS} characters")
         token_hash = tokens.hash_of(tokens.new_token() if request.key else tokens.check_token(token))
-        name = game_id(f"key {request.key}" if request.key else token_hash)
+        name = keyed_id(request.key) if request.key else game_id(token_hash)
+        if request.key and not (request.world or request.actions):
+            async with self.holding(name) as known:
+                await known.refresh()
+                if not known.exists:
+                    raise NotFoundError("the key has no game yet: to start one, give its actions or a world")
         game, new = await self.open(name, request, token_hash)
         if not (new or request.key or game.first.command_hash == _hash(request)):
             raise ExistsError(f"this token has started game {name} with other settings; make up a new token")

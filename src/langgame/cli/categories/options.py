@@ -1,6 +1,6 @@
 """The options that the categories commands share, and what they mean."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from langgame.cli.outputs import check_outputs
 from langgame.cli.terminal import tell
+from langgame.errors import InputError
 
 if TYPE_CHECKING:
     from langgame.categories.corpora import Reading
@@ -45,7 +46,12 @@ def reading_of(
     return Reading(codes, case, punctuation, one_word, tokenized, tell)
 
 
-def check_beside_corpora(outputs: Iterable[Path | None], corpora: Iterable[Path | None]) -> None:
+def check_beside_corpora(outputs: Mapping[str, Path | None], corpora: Iterable[Path | None]) -> None:
     from langgame.categories.corpora import files
 
-    check_outputs(outputs, [path for corpus in corpora if corpus for path in files(corpus)])
+    found = {corpus: files(corpus) for corpus in corpora if corpus}
+    check_outputs(outputs, [path for paths in found.values() for path in paths])
+    for corpus, paths in found.items():
+        for output in filter(None, outputs.values()):
+            if output.resolve().is_relative_to(corpus.resolve()) and output.suffix == paths[0].suffix:
+                raise InputError(f"{output}: would be read as part of {corpus} next time; write it elsewhere")

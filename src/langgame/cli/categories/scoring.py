@@ -70,7 +70,9 @@ def evaluate(
         raise InputError("--labels and -o need a single category model")
     if moves and seed is not None:
         raise InputError("give --moves or --seed, not both")
-    check_beside_corpora([labels, output, chart], [*train, *test, moves, semantics])
+    check_beside_corpora(
+        {"list of labels": labels, "model": output, "chart": chart}, [*train, *test, moves, semantics]
+    )
     if chart:
         from langgame.categories.evaluation.chart import chart_format, draw
 
@@ -122,7 +124,7 @@ def make_moves(
     from langgame.categories.corpora import load
     from langgame.categories.evaluation import Moves
 
-    check_beside_corpora([output], corpora)
+    check_beside_corpora({"table": output}, corpora)
     text = load(corpora, reading_of(speakers, keep_case, keep_punctuation, keep_one_word, tokenized))
     moves = Moves.random(text, seed)
     moves.write(output, text)
@@ -146,7 +148,7 @@ def make_semantics(
     from langgame.categories.corpora import Reading, load
     from langgame.categories.evaluation.lexicons import semantics
 
-    check_beside_corpora([output], corpora or [])
+    check_beside_corpora({"table": output}, corpora or [])
     found = semantics(
         wordnet, verbnet, load(corpora, Reading(keep_one_word=True, warn=tell)) if corpora else None
     )

@@ -55,8 +55,8 @@ def train(
     from langgame.categories.corpora import read
     from langgame.files import replacing
 
-    check_beside_corpora([labels, output], corpora)
-    check_beside_corpora([labels], [resume])
+    check_beside_corpora({"list of labels": labels, "model": output}, corpora)
+    check_beside_corpora({"list of labels": labels}, [resume])
     if resume:
         learner = saved.load(resume)
         if (

@@ -36,4 +36,4 @@ def resume(client: Client, address: str) -> Game | None:
 
 
 def _path(address: str) -> Path:
-    return Path(typer.get_app_dir("langgame")) / quote(address, safe="")
+    return Path(typer.get_app_dir("langgame")) / quote(address.replace("localhost:", "127.0.0.1:"), safe="")

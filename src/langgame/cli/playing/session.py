@@ -51,7 +51,7 @@ class Session:
                     self._take(line)
                 except (LanggameError, UnicodeDecodeError) as error:
                     self._console.print(printable(str(error)), style="red")
-        self._console.print("\nYour game is saved. `langgame play` goes on with it.")
+        self._console.print("\nYour game is saved. Play on this server again to go on with it.")
 
     def _take(self, line: str) -> None:
         game = self._game
@@ -60,6 +60,8 @@ class Session:
             commands[line]()
         elif line == "/help":
             self._console.print(f"{_INTRODUCTION}\n{_COMMANDS}")
+        elif line.startswith("/") and line[1:].isalpha():
+            self._console.print(f"There is no command {line}. There are: {_COMMANDS}")
         elif line:
             completed = game.view.completed
             game.say(line)
