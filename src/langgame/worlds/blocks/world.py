@@ -10,7 +10,8 @@ from langgame.compiled import Floats, Ints
 from langgame.errors import InputError
 from langgame.worlds.blocks import effects, executor, grammar, numbers
 from langgame.worlds.blocks.looks import looks
-from langgame.worlds.blocks.wall import COLOURS, parse_wall, wall_text
+from langgame.worlds.blocks.outcomes import outcome_text, pieces_of
+from langgame.worlds.blocks.wall import COLOURS, parse_wall
 from langgame.worlds.tags import Tagging
 from langgame.worlds.tree import Tree
 from langgame.worlds.world import Actions, GroundedScene, Grounding, World
@@ -26,12 +27,10 @@ class BlocksScene(GroundedScene):
         self.outcome_of, self.changes = executor.changes(actions, self.wall)
         self.outcomes = len(self.changes)
         self._changes: list[int] = self.changes.tolist()
-        self._texts: dict[int, str] = {}
+        self._pieces = pieces_of(self.wall)
 
     def outcome(self, index: int) -> str:
-        if index not in self._texts:
-            self._texts[index] = wall_text(executor.apply(self._changes[index], self.wall))
-        return self._texts[index]
+        return outcome_text(self._changes[index], self._pieces)
 
     def find(self, outcome: str) -> int | None:
         change = executor.change_between(self.wall, parse_wall(outcome))
