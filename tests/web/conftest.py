@@ -12,9 +12,9 @@ def browser():
         yield launched
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """A running system with the example studies."""
+    """A running system with the example studies. Other modules' words would crowd its categories."""
     studies = [word for path in (ROOT / "examples" / "studies").glob("*.toml") for word in ("--study", path)]
     with System(tmp_path_factory.mktemp("site"), *studies) as system:
         yield system

@@ -9,7 +9,7 @@ import socket
 import threading
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import Any
 
 import grpc
@@ -19,7 +19,7 @@ from grpc_reflection.v1alpha import reflection
 from prometheus_client import start_http_server
 
 from langgame import limits
-from langgame.errors import InputError, LanggameError
+from langgame.errors import InputError, LanggameError, UnavailableError
 from langgame.rpc import journal
 from langgame.rpc.metrics import READY, Work
 from langgame.rpc.options import Options, address
@@ -30,6 +30,7 @@ Service = Callable[[Options], AbstractAsyncContextManager[None]]
 INTERNAL = ("parser", "pragmatics")
 
 _GRACE = 1.0  # seconds for calls under way at a stop
+_STORE_SECONDS = 120
 _logger = logging.getLogger(__name__)
 
 
@@ -44,7 +45,8 @@ def run(name: str, service: Service, options: Options, *, supervised: bool) -> N
         threading.Thread(target=_stop_with_parent, daemon=True).start()
 
     async def main() -> None:
-        async with service(options):
+        async with AsyncExitStack() as stack:
+            await _start(service, options, stack)
             stop = asyncio.Event()
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, stop.set)
@@ -57,6 +59,19 @@ def run(name: str, service: Service, options: Options, *, supervised: bool) -> N
         _logger.info("stopped")
 
     uvloop.run(main())
+
+
+async def _start(service: Service, options: Options, stack: AsyncExitStack) -> None:
+    """Wait for a store that is still loading, or a cluster that is still finding its replicas."""
+    deadline = time.monotonic() + _STORE_SECONDS
+    while True:
+        try:
+            return await stack.enter_async_context(service(options))
+        except UnavailableError as error:
+            if time.monotonic() > deadline:
+                raise
+            _logger.warning("waiting for the store: %s", error)
+            await asyncio.sleep(1)
 
 
 def free_ports(count: int) -> list[int]:
