@@ -23,11 +23,13 @@ class Schedule(NamedTuple):
     rate: float  # falls linearly to 0
     decay: float
     dropout: float  # of the units
+    imitation: float = 0.0  # the share of the aim that is the teachers' opinion, and not the player's pick
 
 
 _PILOT = Schedule(31, 0.7, 0.01, 0.3, 0.0)
-_FINAL = Schedule(63, 6.0, 0.005, 0.2, 0.15)
-_NETWORKS = 3  # whose scores are averaged
+_TEACHER = Schedule(127, 8.0, 0.005, 0.3, 0.3)
+_TEACHERS = 4
+_PUPIL = Schedule(95, 8.0, 0.005, 0.05, 0.0, 0.9)
 
 
 class Example(NamedTuple):
@@ -46,6 +48,7 @@ class _Batch(NamedTuple):
     x: Singles
     right: Flags
     offsets: Singles  # by row
+    taught: Singles  # by row: the teachers' score
     sizes: Longs  # by turn
     weights: Singles  # by turn
 
@@ -61,6 +64,7 @@ class _Turns:
         self._starts = np.cumsum(self.sizes) - self.sizes
         self._outcomes = np.concatenate([e.outcomes for e in examples]) + self._starts.repeat(self.sizes)
         self._chances = np.full(len(self._x), 0.3, np.float32)
+        self._taught = np.zeros(len(self._x), np.float32)
         self._weights = np.array([weight for _, weight in weighted], np.float32)
         self._weights /= self._weights.mean() * _BATCH
         sample = self._x[:: 1 + len(self._x) // 50_000]
@@ -68,10 +72,12 @@ class _Turns:
         self.mean = sample.mean(0).astype(np.float32)
         self.scale = np.where(spread > 0, 1 / np.maximum(spread, _GRAIN / 20), 0).astype(np.float32)
 
-    def focus(self, layers: Singles) -> None:
-        """From now on, mostly draw the outcomes that this network finds likely."""
-        parts = np.array_split(self._x, 1 + len(self._x) // 4096)
-        scores = np.concatenate([_units(layers, self._standard(part)) @ layers[-1] for part in parts])
+    def follow(self, *networks: Singles) -> None:
+        """From now on these are the teachers, and the outcomes that they find likely are drawn most."""
+        parts = map(self._standard, np.array_split(self._x, 1 + len(self._x) // 4096))
+        self._taught = scores = np.concatenate(
+            [np.mean([_units(layers, x) @ layers[-1] for layers in networks], 0) for x in parts]
+        )
         masses = np.bincount(self._outcomes, _softmax(0.8 * scores, self.sizes))[self._outcomes]
         self._chances = (_RIVALS * masses).clip(_RAREST, 1).astype(np.float32)
 
@@ -90,7 +96,12 @@ class _Turns:
                 own = rows[ends[first] : ends[last]]
                 x, offsets = self._standard(self._x.take(own, 0)), -np.log(self._chances[own])
                 yield _Batch(
-                    x, self._right[own], offsets, sizes[first:last], self._weights[turns[first:last]]
+                    x,
+                    self._right[own],
+                    offsets,
+                    self._taught[own],
+                    sizes[first:last],
+                    self._weights[turns[first:last]],
                 )
 
     def _standard(self, grains: NDArray[np.int16]) -> Singles:
@@ -101,12 +112,11 @@ class _Turns:
 
 
 def descend(weighted: Sequence[tuple[Example, float]]) -> Network:
-    """The mean of several networks, which is one wide network."""
+    """One small network that imitates the mean of several, which would be as accurate and slower."""
     turns, random = _Turns(weighted), np.random.default_rng(0)
-    turns.focus(_fit(turns, _PILOT, random))
-    found = np.array([_fit(turns, _FINAL, random) for _ in range(_NETWORKS)], np.float64)
-    layers = np.column_stack([*found[:, :, :-1], found[:, :, -1].mean(0)])
-    layers[-1, :-1] /= _NETWORKS
+    turns.follow(_fit(turns, _PILOT, random))
+    turns.follow(*[_fit(turns, _TEACHER, random) for _ in range(_TEACHERS)])
+    layers = _fit(turns, _PUPIL, random).astype(np.float64)
     hidden = layers[:-2].T * turns.scale
     return Network(hidden * _GRAIN, layers[-2] - hidden @ turns.mean, layers[-1])
 
@@ -122,7 +132,7 @@ def _fit(turns: _Turns, schedule: Schedule, random: np.random.Generator) -> Sing
         max(_LEAST_STEPS, int(schedule.epochs * len(turns.sizes) / _BATCH)),
         1 / (1 - schedule.dropout),
     )
-    for step, (x, right, offsets, sizes, weights) in zip(
+    for step, (x, right, offsets, taught, sizes, weights) in zip(
         range(1, steps + 1), turns.batches(random), strict=False
     ):
         kept = (random.random((len(sizes), schedule.units + 1)) >= schedule.dropout) * np.float32(boost)
@@ -130,7 +140,10 @@ def _fit(turns: _Turns, schedule: Schedule, random: np.random.Generator) -> Sing
         h = _units(layers, x)
         h *= kept.repeat(sizes, 0)
         p = _softmax(h @ layers[-1] + offsets, sizes)
-        errors = (p - _shares(p * right, sizes)) * weights.repeat(sizes)
+        aim = _shares(p * right, sizes)
+        if schedule.imitation:
+            aim += schedule.imitation * (_softmax(taught + offsets, sizes) - aim)
+        errors = (p - aim) * weights.repeat(sizes)
         back = (h > 0) * (errors * boost)[:, None]
         back[:, -1] = errors
         gradient[:-2], gradient[-2], gradient[-1] = (

@@ -20,7 +20,7 @@ FITTED = ("align", "community")
 _INNER_FOLDS = 8  # a listener is fitted on features from a prior that the player had no part in
 _TURNS, _TURNS_OF_COPY = 1_200, 400  # of one game
 _BUDGET = 24_000  # turns that a listener is fitted on, which bounds its memory; a prior takes all games
-_COPY = 0.5  # the weight of a game's altered copy
+_COPY = 0.4  # the weight of a game's altered copy
 
 
 @dataclass(frozen=True)
