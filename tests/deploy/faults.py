@@ -21,8 +21,11 @@ def broken(stack, service, kind):
         undo = ["unpause", container]
         docker("pause", container)
     else:
-        aliases = stack.inspect(service)["NetworkSettings"]["Networks"][network]["Aliases"]
-        undo = ["network", "connect", *[f"--alias={alias}" for alias in set(aliases)], network, container]
+        settings = stack.inspect(service)["NetworkSettings"]["Networks"][network]
+        options = [f"--alias={alias}" for alias in set(settings["Aliases"])]
+        if fixed := (settings["IPAMConfig"] or {}).get("IPv4Address"):
+            options.append(f"--ip={fixed}")
+        undo = ["network", "connect", *options, network, container]
         docker("network", "disconnect", network, container)
     try:
         yield

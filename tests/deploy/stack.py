@@ -52,6 +52,7 @@ class Stack:
         self._folder = tempfile.TemporaryDirectory()
         variables |= {f"LANGGAME_{name}": port for name, port in self.ports.items()}
         variables |= {"COMPOSE_PROJECT_NAME": self.project, "LANGGAME_IMAGE": image()}
+        variables["LANGGAME_NETWORK"] = f"10.213.{100 + secrets.randbelow(150)}"
         settings = Path(self._folder.name, "env")
         settings.write_text("".join(f"{name}={value}\n" for name, value in variables.items()))
         files = [str(one) if isinstance(one, Path) else f"docker-compose.{one}.yml" for one in overrides]
