@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from functools import cache
 from random import Random
 
 import uvloop
@@ -35,6 +36,12 @@ class Socket:
             await self._socket.close()
 
 
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    """One for the process, since gRPC goes on calling a loop that has been closed."""
+    return uvloop.new_event_loop()
+
+
 def unary(client: Client, record: Record) -> list[float]:
     """Each turn's seconds."""
     game, seconds = client.start(free_play=True, own_states=True), []
@@ -65,7 +72,7 @@ def streamed(address: str | Socket, records: Sequence[Record], at_once: int = 1)
             await asyncio.gather(*[player(client) for _ in range(at_once)])
             return time.perf_counter() - start
 
-    return seconds, uvloop.run(everyone())
+    return seconds, _loop().run_until_complete(everyone())
 
 
 def own_actions(client: Client, count: int, turns: int) -> list[float]:
