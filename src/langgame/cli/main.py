@@ -58,6 +58,10 @@ def main() -> None:
     except LanggameError as error:
         tell(f"langgame: {error}")
         sys.exit(1)
+    except SystemError as error:  # how numba reports a Ctrl-C that comes while it returns an array
+        if not isinstance(error.__cause__, KeyboardInterrupt | SystemError):
+            raise
+        sys.exit(130)
     except OSError as error:
         tell(f"langgame: {error.filename}: {error.strerror}" if error.filename else f"langgame: {error}")
         sys.exit(1)
