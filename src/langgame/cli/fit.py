@@ -16,11 +16,12 @@ def fit(sources: Sources, output: Output, simulated: Simulated = False) -> None:
     from langgame.files import replacing
     from langgame.learning.weights import shipped
     from langgame.sources.reading import expand, read_records
+    from langgame.sources.record import takes_simulated
 
     check_outputs({"model": output}, expand(sources))
     with replacing(output, binary=True) as file:
         records = [record for record in read_records(sources, tell) if record.turns]
-        simulated = simulated or all(record.simulated for record in records)
+        simulated = takes_simulated({record.simulated for record in records}, simulated)
         if others := sum(record.simulated != simulated for record in records):
             tell(f"Left out: games by {'people' if simulated else 'simulated players'} ({others:,}).")
         fitter = Fitter(record for record in records if record.simulated == simulated)

@@ -57,6 +57,7 @@ def replay(
     from langgame.learning.table import LEARNERS
     from langgame.learning.weights import read_weights
     from langgame.sources.reading import count_games, expand, read_records
+    from langgame.sources.record import takes_simulated
     from langgame.spreadsheet import csv_writer
 
     check_outputs({"table of turns": turns}, expand(sources))
@@ -96,11 +97,7 @@ def replay(
                 if write:
                     write(result.rows)
             advance(1)
-        if not any(scores.values()):
-            raise InputError("no game in the sources has a turn with feedback")
-        simulated = simulated or not scores[False]
-        if not scores[simulated]:
-            raise InputError("no game in the sources is simulated")
+        simulated = takes_simulated({kind for kind in scores if scores[kind]}, simulated)
 
     if others := len(scores[not simulated]) // len(names):
         whose = "people" if simulated else "simulated players, which --simulated chooses"

@@ -7,14 +7,13 @@ from contextlib import AbstractContextManager, contextmanager
 from hashlib import sha256
 from pathlib import Path
 
-from langgame.errors import InputError
 from langgame.experiments.fitting.fingerprints import is_held_out
 from langgame.experiments.replay import Plan
 from langgame.experiments.scores import GROUPS, by_scrolls, means
 from langgame.learning.table import kind_of
 from langgame.learning.weights import Weights
 from langgame.sources.reading import Source
-from langgame.sources.record import Record
+from langgame.sources.record import Record, takes_simulated
 
 Progress = Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
 
@@ -32,12 +31,8 @@ class Sample:
     def __init__(self, records: Iterable[Record], *, simulated: bool = False) -> None:
         everyone = list(records)
         played = [record for record in everyone if any(not turn.taught for turn in record.turns)]
-        if not played:
-            raise InputError("no game in the sources has a turn with feedback")
-        self.simulated = simulated or all(record.simulated for record in played)
+        self.simulated = takes_simulated({record.simulated for record in played}, simulated)
         chosen = [record for record in played if record.simulated == self.simulated]
-        if not chosen:
-            raise InputError("no game in the sources is simulated")
         # A game that is in two sources would count twice, and the order of sources would move the intervals.
         distinct = {(r.player, r.study, r.condition, r.learner, digest(r)): r for r in chosen}
         self.records = [distinct[key] for key in sorted(distinct)]

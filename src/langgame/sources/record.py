@@ -1,8 +1,9 @@
 """A recorded game, whatever it was read from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from langgame.errors import InputError
 from langgame.learning.turn import Turn
 from langgame.learning.weights import Weights
 
@@ -24,3 +25,16 @@ class Record:
         """The mean that the source recorded."""
         ranks = [turn.rank for turn in self.turns if turn.rank is not None]
         return sum(ranks) / len(ranks) if ranks else None
+
+
+def takes_simulated(found: Collection[bool], asked: bool) -> bool:
+    """People's games and simulated ones are never mixed. `found` has each game's `simulated`.
+
+    >>> takes_simulated({False, True}, asked=False), takes_simulated({True}, asked=False)
+    (False, True)
+    """
+    if not found:
+        raise InputError("no game in the sources has a turn with feedback")
+    if asked and True not in found:
+        raise InputError("no game in the sources is simulated")
+    return asked or False not in found
