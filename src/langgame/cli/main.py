@@ -59,7 +59,10 @@ def main() -> None:
         tell(f"langgame: {error}")
         sys.exit(1)
     except SystemError as error:  # how numba reports a Ctrl-C that comes while it returns an array
-        if not isinstance(error.__cause__, KeyboardInterrupt | SystemError):
+        cause: BaseException = error
+        while cause.__cause__:
+            cause = cause.__cause__
+        if not isinstance(cause, KeyboardInterrupt):
             raise
         sys.exit(130)
     except OSError as error:
