@@ -12,12 +12,12 @@ import urllib.request
 import psutil
 
 from langgame.client import Client
+from langgame.rpc.serving import free_ports
 from tests.needs import LANGGAME, ROOT, lacking
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    return free_ports(1)[0]
 
 
 def five_free_ports():
