@@ -25,7 +25,8 @@ NICENESS = 5  # games come first
 async def running(options: Options) -> AsyncIterator[None]:
     """Ready once compiled. The log is read afterwards, so its size doesn't delay the start."""
     models.create(SETTINGS.kind).learn(Text.of([["compile", "this"]]))
-    os.nice(NICENESS)  # before the threads start, since on Linux each has its own
+    # Before the threads start, since on Linux each has its own. A start that is tried again adds no more.
+    os.nice(max(0, NICENESS - os.nice(0)))
     async with open_log(options.place) as log:
         catalogue = Catalogue(log, options.data / "categories")
         add = partial(add_CategoriesServiceServicer_to_server, CategoriesApi(catalogue, options.admin_secret))
