@@ -1,6 +1,6 @@
 """How often all the values of the meant action are right, beside CRFsuite, and what a turn costs.
 
-python benchmarks/values.py ../shared/requests
+python benchmarks/values.py ../shared/requests [--semantic]
 """
 
 import argparse
@@ -10,15 +10,18 @@ import time
 from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
+from random import Random
 from statistics import fmean
 
 import pycrfsuite
 
+from langgame.encoding.shared import shared_encoder
 from langgame.parser.values.reader import Utterance, ValueReader
 from langgame.parser.values.words import cut
 from langgame.protocol.slots import Text
 
 # The settings were chosen on snips and xsid, which are one family. hwu64 is held out.
+# Those for the encoder's vectors were chosen on xsid alone.
 FILES = ["hwu64", "snips", "xsid-en", "xsid-de", "xsid-tr", "xsid-ar", "xsid-zh"]
 CLAIMS = [0.0, 0.3, 0.5, 0.7, 0.9, 0.97, 1.01]
 
@@ -33,12 +36,27 @@ def load(path):
     return turns, slots
 
 
-def play(turns, slots):
+def enciphered(turns):
+    """The same turns in a language that no encoder knows. Letters are swapped, and keep their case."""
+    letters = sorted({letter.lower()[0] for text, _, _ in turns for letter in text if letter.isalpha()})
+    swapped = dict(zip(letters, Random(0).sample(letters, len(letters)), strict=True))
+    cipher = str.maketrans({old.upper()[0]: new.upper()[0] for old, new in swapped.items()} | swapped)
+    return [
+        (text.translate(cipher), action, {name: value.translate(cipher) for name, value in values.items()})
+        for text, action, values in turns
+    ]
+
+
+def token_vectors(text, semantic):
+    return shared_encoder().encode_with_tokens(text)[1] if semantic else b""
+
+
+def play(turns, slots, semantic):
     """Return each turn's first probability, and the place of the meant values among five readings."""
     reader = ValueReader()
     results = []
     for text, action, values in turns:
-        utterance = Utterance(text)
+        utterance = Utterance(text, token_vectors(text, semantic))
         readings = reader.read(utterance, action, slots[action], most=5)
         offered = [reading.values for reading in readings]
         results.append((readings[0].probability, offered.index(values) if values in offered else None))
@@ -100,24 +118,26 @@ def play_peer(turns, slots):
     return 100 * right / len(turns)
 
 
-def cost(files):
+def cost(files, semantic):
     """Print the CPU time of reading three actions and learning one, in a game that never repeats a value."""
     turns, slots = files["xsid-en"]
     reader = ValueReader()
+    seconds = []
     for turn in range(10_000):
-        if turn % 500 == 0:
-            started = time.process_time()
         text, action, values = turns[turn % len(turns)]
         if values:
             name, value = next(iter(values.items()))
             text = text.replace(value, f"{value} {turn}")
             values = {**values, name: f"{value} {turn}"}
-        utterance = Utterance(text)
+        tokens = token_vectors(text, semantic)
+        started = time.process_time()
+        utterance = Utterance(text, tokens)
         for other in (action, turns[turn % 601][1], turns[turn % 499][1]):
             reader.read(utterance, other, slots[other])
         reader.learn(utterance, action, slots[action], values)
+        seconds.append(time.process_time() - started)
         if turn + 1 in (1_000, 10_000):
-            milliseconds = (time.process_time() - started) * 1000 / 500
+            milliseconds = 1000 * fmean(seconds[-500:])
             print(f"turn {turn + 1}: {milliseconds:.2f} ms, {reader.nbytes / 1e6:.1f} MB")
 
 
@@ -129,12 +149,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--no-peer", action="store_true", help="skip CRFsuite, which takes minutes")
+    parser.add_argument("--semantic", action="store_true", help="read with the encoder's token vectors")
     options = parser.parse_args()
     files = {name: load(options.folder / f"{name}.jsonl") for name in FILES}
-    played = [play(*file) for file in files.values()]
+    played = [play(*file, options.semantic) for file in files.values()]
     print("| |", " | ".join(FILES), "| Mean |")
     row("first reading", [100 * fmean(place == 0 for _, place in results) for results in played])
     row("first five", [100 * fmean(place is not None for _, place in results) for results in played])
+    ciphers = [play(enciphered(turns), slots, options.semantic) for turns, slots in files.values()]
+    row("under a cipher", [100 * fmean(place == 0 for _, place in results) for results in ciphers])
     for name, games in (("held out", played[:1]), ("development", played[1:])):
         for low, high in pairwise(CLAIMS):
             if band := [
@@ -142,7 +165,7 @@ def main():
             ]:
                 claimed, right = map(fmean, zip(*band, strict=True))
                 print(f"{name}: {len(band)} turns claimed {claimed:.2f}, and {right:.2f} were right")
-    cost(files)
+    cost(files, options.semantic)
     if not options.no_peer:
         row("CRFsuite", [play_peer(*file) for file in files.values()])
 

@@ -1,22 +1,26 @@
 """The table of docs/values.md: whole requests, and acting or asking when the values count too.
 
-    python benchmarks/whole_requests.py ../shared
+    python benchmarks/whole_requests.py ../shared [--learner semantic]
 
 The protocol, the users and the held-out weights are those of act_or_ask.py, on the files that have values.
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 
 from act_or_ask import SIZES, SURE, File, Guess, User, held_out, protocol, read_files, row, users
+from semantic import fitted
 
+from langgame.encoding.shared import shared_encoder
+from langgame.experiments.vectors import encoded, encoded_world
 from langgame.learning.fillings import Values, typed_among
 from langgame.learning.halves import Ranking
 from langgame.learning.learner import Learner, play
 from langgame.learning.table import set_up
-from langgame.sources.record import Record
+from langgame.learning.turn import Turn
 from langgame.worlds.changes import Action, Change
 from langgame.worlds.custom import Custom
 from langgame.worlds.world import Scene
@@ -38,9 +42,9 @@ def candidates(
     ]
 
 
-def accuracies(record: Record, learner: Learner) -> dict[str, float]:
+def accuracies(game: Sequence[Turn], learner: Learner) -> dict[str, float]:
     turns = []
-    for turn, scene, ranking, rank in play(learner, record.turns):
+    for turn, scene, ranking, rank in play(learner, game):
         listed = [request for request, _ in candidates(learner, turn.utterance, scene, ranking, SHOWN)]
         meant = turn.outcome, turn.values
         values = learner.values(turn.utterance, scene, scene.find(turn.outcome))
@@ -55,13 +59,17 @@ def accuracies(record: Record, learner: Learner) -> dict[str, float]:
     return {measure: 100 * fmean(turn[measure] for turn in turns) for measure in turns[0]}
 
 
-def act_or_ask(user: User, file: File, learner: Learner) -> Iterator[Guess]:
+def act_or_ask(user: User, file: File, learner: Learner, *, semantic: bool) -> Iterator[Guess]:
     """When asked, the user gives the action and its values."""
     values = {turn.utterance: turn.values for turn in file.plain.turns}
     slots = {tree.with_slots({}): tree.slots for tree in file.plain.turns[0].world.actions.trees}
     actions = [Action(tree.with_slots(slots[tree]), tree.text, tree.text) for tree in user.actions]
-    scene = Custom().changed(Change(tuple(actions))).scene("")
+    world = Custom().changed(Change(tuple(actions)))
+    scene = (encoded_world(world, shared_encoder().encode) if semantic else world).scene("")
     for utterance, tree in user.requests:
+        if semantic:
+            vector, tokens = shared_encoder().encode_with_tokens(utterance)
+            scene = scene.with_vector(vector, tokens if scene.actions.take_text else b"")
         [(first, probability)] = candidates(learner, utterance, scene, learner.rank(utterance, scene), 1)
         yield Guess(probability, bool(tree and first == (tree.text, values[utterance])), bool(tree))
         if probability >= SURE:
@@ -78,18 +86,31 @@ def main() -> None:
     parser.add_argument("--users", type=int, default=4, help="for each k and file")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a folder for the held-out weights")
+    parser.add_argument("--learner", choices=["align", "semantic"], default="align")
+    parser.add_argument("--labels", action="store_true", help="in the games of whole files")
     arguments = parser.parse_args()
     files = read_files(arguments.shared)
-    weights = held_out(files, arguments.keep)
+    semantic = arguments.learner == "semantic"
+    if semantic:
+        weights = fitted(files, arguments.keep, cache(shared_encoder().encode))
+    else:
+        weights = held_out(files, arguments.keep)
 
     def learner(name: str) -> Learner:
-        return Learner(set_up("align", None, weights[name]))
+        return Learner(set_up(arguments.learner, None, weights[name]))
+
+    def guesses(user: User) -> Iterator[Guess]:
+        return act_or_ask(user, files[user.file], learner(user.file), semantic=semantic)
+
+    def game(name: str) -> Sequence[Turn]:
+        turns = (files[name].labelled if arguments.labels else files[name].plain).turns
+        return encoded(turns) if semantic else turns
 
     groups = [list(users(files, size, arguments.users, arguments.seed, names=FILES)) for size in SIZES]
     row("Percent wrong / percent automatic", (f"k = {size or 'all'}" for size in SIZES))
-    protocol("`align`", groups, lambda user: act_or_ask(user, files[user.file], learner(user.file)))
+    protocol(f"`{arguments.learner}`", groups, guesses)
 
-    by_file = [accuracies(files[name].plain, learner(name)) for name in FILES]
+    by_file = [accuracies(game(name), learner(name)) for name in FILES]
     row("Percent right", [*FILES, "Mean"])
     for measure in by_file[0]:
         cells = [found[measure] for found in by_file]

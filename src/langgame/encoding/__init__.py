@@ -1,1 +1,1 @@
-"""The pretrained encoder that turns a text into a vector. Only `shared` loads without the extra."""
+"""The encoder that turns a text into vectors. Only `shared` and `tokens` load without the extra."""

@@ -12,10 +12,10 @@ from langgame.encoding.encoder import ABOUT, GRAPH, POSITIONS, TABLE
 from langgame.encoding.graph import graph_of
 from langgame.encoding.pieces import TOKENIZER, prepare_tokenizer
 from langgame.encoding.preparing import CONFIG, WEIGHTS
+from langgame.encoding.tokens import MOST_TOKENS
 from langgame.errors import InputError
 from langgame.protocol import limits
 
-_MOST_TOKENS = 128
 _CHUNK_ROWS = 8192  # of the token table, so that it is never in memory as a whole
 _FINGERPRINT_CHARS = 16
 
@@ -52,7 +52,7 @@ def _convert_weights(config: dict[str, Any], file: Any, prepared: Path) -> None:
         return file.get_tensor(stored[name]).astype(np.float32)
 
     (prepared / GRAPH).write_bytes(graph_of(config, tensor))
-    positions = tensor("embeddings.position_embeddings.weight")[:_MOST_TOKENS]
+    positions = tensor("embeddings.position_embeddings.weight")[:MOST_TOKENS]
     np.save(prepared / POSITIONS, positions + tensor("embeddings.token_type_embeddings.weight")[0])
 
     words = file.get_slice(stored["embeddings.word_embeddings.weight"])

@@ -8,6 +8,7 @@ import orjson
 from numpy.typing import NDArray
 
 from langgame.encoding.pieces import Pieces
+from langgame.encoding.tokens import packed
 
 GRAPH = "graph.onnx"
 TABLE = "table.npy"
@@ -20,7 +21,11 @@ onnxruntime.disable_telemetry_events()
 
 
 class Encoder:
-    """Any thread may call it. Each text is run by itself, so its vector never depends on other texts."""
+    """Any thread may call it.
+
+    Each text is run by itself. A batch would share the scale of its 8-bit activations, so a text's vector
+    would depend on the others.
+    """
 
     def __init__(self, prepared: Path) -> None:
         self.fingerprint: str = orjson.loads((prepared / ABOUT).read_bytes())["fingerprint"]
@@ -32,15 +37,32 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(prepared / GRAPH, options, ["CPUExecutionProvider"])
         self._input = self._session.get_inputs()[0].name
 
-    def pooled(self, text: str) -> NDArray[np.float32]:
-        """The mean of the last layer over the text's tokens."""
-        ids = self.pieces.ids(text.encode(errors="replace").decode())  # a lone surrogate becomes "?"
-        tokens = self._table[ids] + self._positions[: len(ids)]
-        (states,) = self._session.run(None, {self._input: tokens[None]})
-        mean: NDArray[np.float32] = states[0].mean(axis=0)
-        return mean
-
     def encode(self, text: str) -> bytes:
         """The text's vector as the log records it: its direction, in a signed byte for each component."""
-        vector = self.pooled(text)
-        return bytes(np.rint(vector * (_LARGEST / np.abs(vector).max())).astype(np.int8).tobytes())
+        last, _ = self._states(_well_formed(text))
+        return _pooled(last)
+
+    def encode_with_tokens(self, text: str) -> tuple[bytes, bytes]:
+        """The text's vector and those of its tokens, from one pass."""
+        text = _well_formed(text)
+        last, thirds = self._states(text)
+        inner = thirds[1:-1] - thirds.mean(axis=0)  # what all the tokens share tells none apart
+        places = self.pieces.places(text)[: len(inner)]
+        return _pooled(last), packed(places, inner[: len(places)])
+
+    def _states(self, text: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """The graph's two outputs, with a row for each token."""
+        ids = self.pieces.ids(text)
+        tokens = self._table[ids] + self._positions[: len(ids)]
+        last, thirds = self._session.run(None, {self._input: tokens[None]})
+        return last[0], thirds[0]
+
+
+def _well_formed(text: str) -> str:
+    """A lone surrogate becomes "?"."""
+    return text.encode(errors="replace").decode()
+
+
+def _pooled(states: NDArray[np.float32]) -> bytes:
+    vector = states.mean(axis=0)
+    return bytes(np.rint(vector * (_LARGEST / np.abs(vector).max())).astype(np.int8).tobytes())

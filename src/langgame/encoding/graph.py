@@ -15,17 +15,24 @@ _LARGEST_WEIGHT = 63  # seven bits, since processors without VNNI overflow on ei
 
 
 def graph_of(config: Mapping[str, Any], tensor: Callable[[str], Any]) -> bytes:
-    """The serialised graph. `tensor` gives a weight by its name. The positions are added by the caller."""
+    """The serialised graph. `tensor` gives a weight by its name. The positions are added by the caller.
+
+    Its outputs are the last layer, and the sum of the layers at each third of the depth. That sum keeps more
+    of what each token is by itself.
+    """
     builder = _Builder(config, tensor)
     states = builder.normalised(INPUT, "embeddings.LayerNorm")
+    layers = []
     for layer in range(config["num_hidden_layers"]):
         states = builder.layer(states, f"encoder.layer.{layer}")
+        layers.append(states)
+    thirds = builder.summed([layers[(third * len(layers) - 1) // 3] for third in (1, 2, 3)])
     shape: list[int | str] = [1, "length", config["hidden_size"]]
     graph = helper.make_graph(
         builder.nodes,
         "encoder",
         [helper.make_tensor_value_info(INPUT, TensorProto.FLOAT, shape)],
-        [helper.make_tensor_value_info(states, TensorProto.FLOAT, shape)],
+        [helper.make_tensor_value_info(output, TensorProto.FLOAT, shape) for output in (states, thirds)],
         builder.constants,
     )
     opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(_RUNTIME, 1)]
@@ -52,6 +59,9 @@ class _Builder:
     def normalised(self, states: str, name: str) -> str:
         terms = [self._constant(self._tensor(f"{name}.{term}")) for term in ("weight", "bias")]
         return self._node("LayerNormalization", [states, *terms], epsilon=self._config["layer_norm_eps"])
+
+    def summed(self, terms: list[str]) -> str:
+        return self._node("Sum", terms)
 
     def _added(self, states: str, update: str, name: str) -> str:
         total = self._node("Add", [states, self._dense(update, f"{name}.dense")])

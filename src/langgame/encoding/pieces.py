@@ -9,13 +9,17 @@ from pathlib import Path
 from typing import Any
 
 import orjson
+import regex
 from sentencepiece import SentencePieceProcessor
 from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 from tokenizers import Tokenizer
 
+from langgame.encoding.tokens import Place
+
 TOKENIZER = "tokenizer.json"
 
 _SENTENCEPIECE = "sentencepiece.model"
+_WORD = regex.compile(r"[\w--\p{Han}]+|\S", regex.V1)  # as BERT cuts a text, before it cuts each word
 
 
 def prepare_tokenizer(model: Path, prepared: Path) -> None:
@@ -57,3 +61,15 @@ class Pieces:
         else:
             inner = self._sentencepiece.encode(text)
         return [self._first, *inner[: self._most], self._last]
+
+    def places(self, text: str) -> list[Place]:
+        """Where the tokens between the two ends stand. Without SentencePiece, each gets its word's place."""
+        if self._sentencepiece is None:
+            places = [
+                word.span()
+                for word in _WORD.finditer(text)
+                for _ in self._tokenizer.encode(word[0], add_special_tokens=False).ids
+            ]
+        else:
+            places = self._sentencepiece.encode(text, out_type="offset_mapping")["offsets"]
+        return places[: self._most]

@@ -13,7 +13,7 @@ CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 
 _FILES = (CONFIG, TOKENIZER, WEIGHTS)
-_FORMAT = 1  # of the converted files; another one is converted anew
+_FORMAT = 2  # of the converted files; another one is converted anew
 
 
 def prepared_folder(name: str) -> Path:

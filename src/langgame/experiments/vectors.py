@@ -13,12 +13,23 @@ Encode = Callable[[str], bytes]
 
 
 def encoded(turns: Sequence[Turn], encode: Encode | None = None) -> Sequence[Turn]:
-    """Turns that have vectors keep them, and need no encoder. The default encoder is the operator's."""
+    """Turns that have vectors keep them, and need no encoder.
+
+    The default encoder is the operator's. Another one gives no vectors of tokens, which only values need.
+    """
     if not turns or any(turn.vector for turn in turns):
         return turns
     once = cache(encode or shared_encoder().encode)
     worlds = {world: encoded_world(world, once) for world in {turn.world for turn in turns}}
-    return [turn._replace(world=worlds[turn.world], vector=once(turn.utterance)) for turn in turns]
+
+    def with_vectors(turn: Turn) -> Turn:
+        if encode is None and turn.world.changes and turn.world.actions.take_text:
+            vector, tokens = shared_encoder().encode_with_tokens(turn.utterance)
+        else:
+            vector, tokens = once(turn.utterance), b""
+        return turn._replace(world=worlds[turn.world], vector=vector, token_vectors=tokens)
+
+    return list(map(with_vectors, turns))
 
 
 def encoded_world(world: World, encode: Encode) -> World:

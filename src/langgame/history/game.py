@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
+from langgame.encoding.tokens import checked_tokens
 from langgame.errors import InputError
 from langgame.history.actions import change_from, checked_vector
 from langgame.history.fold import Fold
@@ -41,9 +42,10 @@ class Asked(NamedTuple):
     allowed: Sequence[int]  # the ids of the actions that the turn is limited to, if it is limited
     vector: bytes = b""  # the encoder's, in a game of `semantic`
     advice: Advice | None = None  # from the other users of its application
+    token_vectors: bytes = b""  # the encoder's, where `semantic` has text slots to fill
 
     def scene(self) -> Scene:
-        return self.world.scene(self.state, self.allowed).with_vector(self.vector)
+        return self.world.scene(self.state, self.allowed).with_vector(self.vector, self.token_vectors)
 
 
 class History:
@@ -71,6 +73,7 @@ class History:
                 record.utterance,
                 _allowed(self.world, record),
                 vector=checked_vector(record.vector),
+                token_vectors=checked_tokens(record.token_vectors),
                 advice=record.advice,
             )
         elif isinstance(record, CandidatesOffered):
@@ -143,6 +146,7 @@ def turn_from(feedback: Feedback, world: World) -> Turn:
         values=feedback.values,
         advice=feedback.said.advice,
         vector=feedback.said.vector,
+        token_vectors=feedback.said.token_vectors,
     )
 
 

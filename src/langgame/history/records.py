@@ -69,6 +69,7 @@ class Said(NamedTuple):
     seconds_taken: float | None  # since the game's previous event
     vector: bytes = b""  # the encoder's, in a game of `semantic`
     advice: Advice | None = None  # from the other users of its application
+    token_vectors: bytes = b""  # the encoder's, where `semantic` has text slots to fill
 
 
 class Feedback(NamedTuple):
@@ -147,6 +148,7 @@ def said_from(event: Event, *, seconds_taken: float | None = None) -> Said:
         allowed=tuple(received.allowed),
         advice=advice_from(received),
         vector=received.vector,
+        token_vectors=received.token_vectors,
         time=seconds_of(event),
         seconds_taken=seconds_taken,
     )

@@ -28,6 +28,7 @@ class Turn(NamedTuple):
     values: Values | None = None  # that were meant for the action's typed slots, if the player said
     vector: bytes = b""  # the encoder's for the utterance, in a game of `semantic`
     advice: Advice | None = None  # from the other users of its application
+    token_vectors: bytes = b""  # the encoder's, where `semantic` has text slots to fill
 
     @property
     def is_choice(self) -> bool:
@@ -35,7 +36,7 @@ class Turn(NamedTuple):
         return not (self.taught or self.rejected)
 
     def scene(self) -> Scene:
-        return self.world.scene(self.state, self.allowed).with_vector(self.vector)
+        return self.world.scene(self.state, self.allowed).with_vector(self.vector, self.token_vectors)
 
     def chosen_in(self, scene: Scene) -> int | None:
         """The number of the chosen outcome in the turn's scene, if one was chosen and an action gives it."""

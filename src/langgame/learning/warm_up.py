@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from langgame.encoding.tokens import packed
 from langgame.learning.halves import Reading
 from langgame.learning.own import OWN
 from langgame.learning.table import LEARNERS, filler, literal_half, ranking_half, set_up
@@ -31,6 +32,7 @@ def warm_up_literal_halves() -> None:
                 half.learn(_UTTERANCE, scene, 0)
     typed = world_of([intent("note", {"item": Text()})]).scene("")
     reader = filler()
+    typed = typed.with_vector(_VECTOR, packed([(0, len(_UTTERANCE))], np.ones((1, 4), np.float32)))
     reader.learn(_UTTERANCE, typed, 0, {"item": "words"})
     reader.fill(_UTTERANCE, typed, 0, varied=True)
 

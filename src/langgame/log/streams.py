@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from langgame.v1.events_pb2 import Event
 
-VERSION = 9  # of the log's format
+VERSION = 10  # of the log's format
 
 GAME = "game/"
 STUDY = "study/"

@@ -279,6 +279,7 @@ class UtteranceReceived(_message.Message):
     ALLOWED_FIELD_NUMBER: _builtins.int
     ABANDONED_SCROLLS_FIELD_NUMBER: _builtins.int
     VECTOR_FIELD_NUMBER: _builtins.int
+    TOKEN_VECTORS_FIELD_NUMBER: _builtins.int
     ADVICE_FIELD_NUMBER: _builtins.int
     utterance: _builtins.str
     state: _builtins.str
@@ -286,6 +287,8 @@ class UtteranceReceived(_message.Message):
     """The furthest rank that the player looked at in the list that this left unanswered."""
     vector: _builtins.bytes
     """The encoder's, if the learner takes any: a direction, with a signed byte for each component."""
+    token_vectors: _builtins.bytes
+    """The encoder's for each token, if an action has a text slot. encoding/tokens.py describes the bytes."""
     @_builtins.property
     def allowed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of the actions that the turn is limited to, if it is limited."""
@@ -302,11 +305,12 @@ class UtteranceReceived(_message.Message):
         allowed: _abc.Iterable[_builtins.str] | None = ...,
         abandoned_scrolls: _builtins.int = ...,
         vector: _builtins.bytes = ...,
+        token_vectors: _builtins.bytes = ...,
         advice: Global___Advice | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["advice", b"advice"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["abandoned_scrolls", b"abandoned_scrolls", "advice", b"advice", "allowed", b"allowed", "state", b"state", "utterance", b"utterance", "vector", b"vector"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abandoned_scrolls", b"abandoned_scrolls", "advice", b"advice", "allowed", b"allowed", "state", b"state", "token_vectors", b"token_vectors", "utterance", b"utterance", "vector", b"vector"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

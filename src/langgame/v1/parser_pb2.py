@@ -28,7 +28,7 @@ from langgame.v1 import learner_pb2 as langgame_dot_v1_dot_learner__pb2
 from langgame.v1 import world_pb2 as langgame_dot_v1_dot_world__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18langgame/v1/parser.proto\x12\x0blanggame.v1\x1a\x18langgame/v1/events.proto\x1a\x16langgame/v1/game.proto\x1a\x19langgame/v1/learner.proto\x1a\x17langgame/v1/world.proto\"6\n\x0cParseRequest\x12&\n\x05\x63\x61lls\x18\x01 \x03(\x0b\x32\x17.langgame.v1.ParserCall\":\n\rParseResponse\x12)\n\x07replies\x18\x01 \x03(\x0b\x32\x18.langgame.v1.ParserReply\"\xad\x02\n\tUtterance\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\x0f\n\x07\x65\x64ition\x18\x03 \x01(\r\x12\x0f\n\x07\x61llowed\x18\x04 \x03(\r\x12\x0f\n\x07outcome\x18\x05 \x01(\t\x12\x0e\n\x06number\x18\x06 \x01(\r\x12\x10\n\x08rejected\x18\x07 \x01(\x08\x12\x11\n\tforgotten\x18\x08 \x01(\x08\x12\x32\n\x06values\x18\t \x03(\x0b\x32\".langgame.v1.Utterance.ValuesEntry\x12\x14\n\x0cvalues_given\x18\n \x01(\x08\x12\x0e\n\x06vector\x18\x0b \x01(\x0c\x1a\x41\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.langgame.v1.Value:\x02\x38\x01\"\xab\x02\n\nParserCall\x12\x1f\n\x04\x62\x61se\x18\x01 \x01(\x0b\x32\x11.langgame.v1.Base\x12+\n\x06\x63hange\x18\x02 \x01(\x0b\x32\x1b.langgame.v1.ActionsChanged\x12\x0f\n\x07\x65\x64ition\x18\x03 \x01(\r\x12%\n\x05turns\x18\x04 \x03(\x0b\x32\x16.langgame.v1.Utterance\x12\x16\n\x0e\x65xamples_after\x18\x05 \x01(\r\x12(\n\x08question\x18\x06 \x01(\x0b\x32\x16.langgame.v1.Utterance\x12\x10\n\x08meanings\x18\x07 \x01(\x08\x12\x0e\n\x06typing\x18\x08 \x01(\x08\x12\x0c\n\x04\x66ill\x18\t \x03(\r\x12\x0e\n\x06varied\x18\n \x01(\r\x12\x15\n\rchange_digest\x18\x14 \x01(\x0c\"\xac\x02\n\x0bParserReply\x12%\n\x07refusal\x18\x01 \x01(\x0b\x32\x14.langgame.v1.Refusal\x12\'\n\x08holdings\x18\x02 \x01(\x0b\x32\x15.langgame.v1.Holdings\x12&\n\x08\x65xamples\x18\x03 \x03(\x0b\x32\x14.langgame.v1.Example\x12%\n\x07reading\x18\x04 \x01(\x0b\x32\x14.langgame.v1.Reading\x12&\n\x08meanings\x18\x05 \x03(\x0b\x32\x14.langgame.v1.Meaning\x12-\n\x0b\x63ompletions\x18\x06 \x01(\x0b\x32\x18.langgame.v1.Completions\x12\'\n\x08\x66illings\x18\x07 \x03(\x0b\x32\x15.langgame.v1.Fillings\"0\n\x08\x46illings\x12$\n\x04ways\x18\x01 \x03(\x0b\x32\x16.langgame.v1.Candidate\"?\n\x0b\x43ompletions\x12\x0f\n\x07weights\x18\x01 \x01(\x0c\x12\r\n\x05known\x18\x02 \x01(\x08\x12\x10\n\x08\x66inished\x18\x03 \x01(\x08\x32S\n\rParserService\x12\x42\n\x05Parse\x12\x19.langgame.v1.ParseRequest\x1a\x1a.langgame.v1.ParseResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18langgame/v1/parser.proto\x12\x0blanggame.v1\x1a\x18langgame/v1/events.proto\x1a\x16langgame/v1/game.proto\x1a\x19langgame/v1/learner.proto\x1a\x17langgame/v1/world.proto\"6\n\x0cParseRequest\x12&\n\x05\x63\x61lls\x18\x01 \x03(\x0b\x32\x17.langgame.v1.ParserCall\":\n\rParseResponse\x12)\n\x07replies\x18\x01 \x03(\x0b\x32\x18.langgame.v1.ParserReply\"\xc4\x02\n\tUtterance\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\x0f\n\x07\x65\x64ition\x18\x03 \x01(\r\x12\x0f\n\x07\x61llowed\x18\x04 \x03(\r\x12\x0f\n\x07outcome\x18\x05 \x01(\t\x12\x0e\n\x06number\x18\x06 \x01(\r\x12\x10\n\x08rejected\x18\x07 \x01(\x08\x12\x11\n\tforgotten\x18\x08 \x01(\x08\x12\x32\n\x06values\x18\t \x03(\x0b\x32\".langgame.v1.Utterance.ValuesEntry\x12\x14\n\x0cvalues_given\x18\n \x01(\x08\x12\x0e\n\x06vector\x18\x0b \x01(\x0c\x12\x15\n\rtoken_vectors\x18\x0c \x01(\x0c\x1a\x41\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.langgame.v1.Value:\x02\x38\x01\"\xab\x02\n\nParserCall\x12\x1f\n\x04\x62\x61se\x18\x01 \x01(\x0b\x32\x11.langgame.v1.Base\x12+\n\x06\x63hange\x18\x02 \x01(\x0b\x32\x1b.langgame.v1.ActionsChanged\x12\x0f\n\x07\x65\x64ition\x18\x03 \x01(\r\x12%\n\x05turns\x18\x04 \x03(\x0b\x32\x16.langgame.v1.Utterance\x12\x16\n\x0e\x65xamples_after\x18\x05 \x01(\r\x12(\n\x08question\x18\x06 \x01(\x0b\x32\x16.langgame.v1.Utterance\x12\x10\n\x08meanings\x18\x07 \x01(\x08\x12\x0e\n\x06typing\x18\x08 \x01(\x08\x12\x0c\n\x04\x66ill\x18\t \x03(\r\x12\x0e\n\x06varied\x18\n \x01(\r\x12\x15\n\rchange_digest\x18\x14 \x01(\x0c\"\xac\x02\n\x0bParserReply\x12%\n\x07refusal\x18\x01 \x01(\x0b\x32\x14.langgame.v1.Refusal\x12\'\n\x08holdings\x18\x02 \x01(\x0b\x32\x15.langgame.v1.Holdings\x12&\n\x08\x65xamples\x18\x03 \x03(\x0b\x32\x14.langgame.v1.Example\x12%\n\x07reading\x18\x04 \x01(\x0b\x32\x14.langgame.v1.Reading\x12&\n\x08meanings\x18\x05 \x03(\x0b\x32\x14.langgame.v1.Meaning\x12-\n\x0b\x63ompletions\x18\x06 \x01(\x0b\x32\x18.langgame.v1.Completions\x12\'\n\x08\x66illings\x18\x07 \x03(\x0b\x32\x15.langgame.v1.Fillings\"0\n\x08\x46illings\x12$\n\x04ways\x18\x01 \x03(\x0b\x32\x16.langgame.v1.Candidate\"?\n\x0b\x43ompletions\x12\x0f\n\x07weights\x18\x01 \x01(\x0c\x12\r\n\x05known\x18\x02 \x01(\x08\x12\x10\n\x08\x66inished\x18\x03 \x01(\x08\x32S\n\rParserService\x12\x42\n\x05Parse\x12\x19.langgame.v1.ParseRequest\x1a\x1a.langgame.v1.ParseResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,17 +42,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PARSERESPONSE']._serialized_start=199
   _globals['_PARSERESPONSE']._serialized_end=257
   _globals['_UTTERANCE']._serialized_start=260
-  _globals['_UTTERANCE']._serialized_end=561
-  _globals['_UTTERANCE_VALUESENTRY']._serialized_start=496
-  _globals['_UTTERANCE_VALUESENTRY']._serialized_end=561
-  _globals['_PARSERCALL']._serialized_start=564
-  _globals['_PARSERCALL']._serialized_end=863
-  _globals['_PARSERREPLY']._serialized_start=866
-  _globals['_PARSERREPLY']._serialized_end=1166
-  _globals['_FILLINGS']._serialized_start=1168
-  _globals['_FILLINGS']._serialized_end=1216
-  _globals['_COMPLETIONS']._serialized_start=1218
-  _globals['_COMPLETIONS']._serialized_end=1281
-  _globals['_PARSERSERVICE']._serialized_start=1283
-  _globals['_PARSERSERVICE']._serialized_end=1366
+  _globals['_UTTERANCE']._serialized_end=584
+  _globals['_UTTERANCE_VALUESENTRY']._serialized_start=519
+  _globals['_UTTERANCE_VALUESENTRY']._serialized_end=584
+  _globals['_PARSERCALL']._serialized_start=587
+  _globals['_PARSERCALL']._serialized_end=886
+  _globals['_PARSERREPLY']._serialized_start=889
+  _globals['_PARSERREPLY']._serialized_end=1189
+  _globals['_FILLINGS']._serialized_start=1191
+  _globals['_FILLINGS']._serialized_end=1239
+  _globals['_COMPLETIONS']._serialized_start=1241
+  _globals['_COMPLETIONS']._serialized_end=1304
+  _globals['_PARSERSERVICE']._serialized_start=1306
+  _globals['_PARSERSERVICE']._serialized_end=1389
 # @@protoc_insertion_point(module_scope)

@@ -104,6 +104,7 @@ class Utterance(_message.Message):
     VALUES_FIELD_NUMBER: _builtins.int
     VALUES_GIVEN_FIELD_NUMBER: _builtins.int
     VECTOR_FIELD_NUMBER: _builtins.int
+    TOKEN_VECTORS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     state: _builtins.str
     edition: _builtins.int
@@ -117,6 +118,7 @@ class Utterance(_message.Message):
     values_given: _builtins.bool
     vector: _builtins.bytes
     """As in UtteranceReceived."""
+    token_vectors: _builtins.bytes
     @_builtins.property
     def allowed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Stable action ids."""
@@ -139,10 +141,11 @@ class Utterance(_message.Message):
         values: _abc.Mapping[_builtins.str, _world_pb2.Value] | None = ...,
         values_given: _builtins.bool = ...,
         vector: _builtins.bytes = ...,
+        token_vectors: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "edition", b"edition", "forgotten", b"forgotten", "number", b"number", "outcome", b"outcome", "rejected", b"rejected", "state", b"state", "text", b"text", "values", b"values", "values_given", b"values_given", "vector", b"vector"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "edition", b"edition", "forgotten", b"forgotten", "number", b"number", "outcome", b"outcome", "rejected", b"rejected", "state", b"state", "text", b"text", "token_vectors", b"token_vectors", "values", b"values", "values_given", b"values_given", "vector", b"vector"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from langgame.errors import InputError
 from langgame.numeric.compiled import Floats, Ints
-from langgame.protocol.slots import Slot
+from langgame.protocol.slots import Slot, Text
 from langgame.protocol.tree import Tree
 from langgame.worlds.changes import Action, Change
 from langgame.worlds.tags import Tagging
@@ -62,6 +62,11 @@ class Actions(Immutable):
         """The rows of the actions that have typed slots."""
         return np.array([row for row, tree in enumerate(self.trees) if tree.slots], np.int32)
 
+    @cached_property
+    def take_text(self) -> bool:
+        """Whether any action has a text slot."""
+        return any(isinstance(slot, Text) for row in self.typed for slot in self.trees[row].slots.values())
+
     def tree(self, action: int) -> Tree:
         """The tree of the action with that id."""
         return self.trees[int(self.rows[action])]
@@ -90,13 +95,15 @@ class Scene(Immutable, ABC):
     outcomes: int  # how many there are
     limited: bool = False  # whether some actions may be left out
     vector: bytes = b""  # the encoder's for the turn's utterance, in a game of `semantic`
+    token_vectors: bytes = b""  # and for its tokens, if there are text slots to fill
 
-    def with_vector(self, vector: bytes) -> Self:
-        """The same scene, at a turn whose utterance has that vector."""
-        if vector == self.vector:
+    def with_vector(self, vector: bytes, token_vectors: bytes = b"") -> Self:
+        """The same scene, at a turn whose utterance has those vectors."""
+        if vector == self.vector and token_vectors == self.token_vectors:
             return self
         scene = copy(self)
         scene.vector = vector
+        scene.token_vectors = token_vectors
         return scene
 
     @abstractmethod

@@ -313,8 +313,9 @@ class Games:
         events: Sequence[Event]
         if isinstance(request, SayRequest):
             asked, said = await carry_out(partial(rules.ask, progress, request), heavy=heavy)
-            await self.vectors.record(progress.started, [said])
-            asked = asked._replace(vector=said.utterance_received.vector)
+            await self.vectors.record(progress, [said])
+            received = said.utterance_received
+            asked = asked._replace(vector=received.vector, token_vectors=received.token_vectors)
             asked = await self._with_advice(game, asked)
             record_advice(said.utterance_received, asked.advice)
             learner = await game.learner()
@@ -330,7 +331,7 @@ class Games:
             events = await carry_out(choosing, heavy=heavy)
         else:
             events = await carry_out(partial(_RULES[type(request)], progress, request), heavy=heavy)
-            await self.vectors.record(progress.started, events)
+            await self.vectors.record(progress, events)
         if not events:
             if await game.refresh():
                 await self._command(game, request)
@@ -374,7 +375,7 @@ class Games:
             self._rank_rate.take(game.name)
         heavy = is_heavy_request(request, progress.world)
         asked = await carry_out(partial(rules.ask_in_passing, progress, request), heavy=heavy)
-        asked = asked._replace(vector=await self.vectors.of(progress.started, asked.utterance))
+        asked = await self.vectors.added_to(progress, asked)
         ranked = await game.preview(await self._with_advice(game, asked), request.limit)
         describing = partial(
             offers.describe, preview, asked, ranked, number=0, list_id=offers.PREVIEW, limit=request.limit

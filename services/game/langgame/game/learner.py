@@ -300,6 +300,7 @@ def _to_fill(asked: Asked, ranked: Ranked, shown: int) -> list[int]:
 def _describe(message: Utterance, turn: Turn | Asked) -> Utterance:
     message.text = turn.utterance
     message.vector = turn.vector
+    message.token_vectors = turn.token_vectors
     message.state = turn.state
     message.edition = len(turn.world.changes)
     if turn.allowed:

@@ -169,7 +169,7 @@ class Progress(History):
         turn = self.turns[self.textless_turns]
         self._text_bytes -= _text_bytes(turn)
         self.turns[self.textless_turns] = turn._replace(
-            state="", utterance="", outcome="", allowed=(), values=None, vector=b""
+            state="", utterance="", outcome="", allowed=(), values=None, vector=b"", token_vectors=b""
         )
         self.textless_turns += 1
 
@@ -177,7 +177,7 @@ class Progress(History):
 def _text_bytes(turn: Turn) -> int:
     texts = text_bytes(turn.utterance) + text_bytes(turn.state) + text_bytes(turn.outcome)
     values = [_VALUE_BYTES + text_bytes(f"{name}{value}") for name, value in (turn.values or {}).items()]
-    return texts + len(turn.vector) + sum(values) + _ID_BYTES * len(turn.allowed)
+    return texts + len(turn.vector) + len(turn.token_vectors) + sum(values) + _ID_BYTES * len(turn.allowed)
 
 
 def _without_actions(event: Event) -> Event:

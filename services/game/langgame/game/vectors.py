@@ -6,10 +6,12 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
+from typing import TypeVar
 
 from langgame.encoding.shared import VARIABLE, shared_encoder
 from langgame.errors import InputError, StateError
 from langgame.game.progress import Progress
+from langgame.history.game import Asked
 from langgame.learning.labels import labels_of, spelled_out, unencoded_labels
 from langgame.learning.table import kind_of
 from langgame.protocol import limits
@@ -18,6 +20,9 @@ from langgame.v1.events_pb2 import Event, GameStarted
 
 _THREADS = 2
 _BATCH = 8  # texts; other games' texts get their turn between two batches
+
+_Encoded = TypeVar("_Encoded")
+_EncodeUtterance = Callable[[str], tuple[bytes, bytes]]  # gives its vector, and any of its tokens
 
 
 class Vectors:
@@ -47,32 +52,36 @@ class Vectors:
         if kind_of(started.learner).encoded:
             encoder = await asyncio.wrap_future(self._threads.submit(shared_encoder))
             started.encoder = encoder.fingerprint
-            await self.record(started, events)
+            await self._record(started, events, _sentence_alone)
 
-    async def of(self, started: GameStarted, utterance: str) -> bytes:
-        """The vector of one utterance in a game."""
-        if not (started.encoder and utterance.strip()):
-            return b""
-        return (await self._encode(started, [utterance], _utterance_vector))[0]
+    async def added_to(self, game: Progress, asked: Asked) -> Asked:
+        """An utterance that won't be logged, with its vectors."""
+        if not (game.started.encoder and asked.utterance.strip()):
+            return asked
+        [(vector, tokens)] = await self._encode(game.started, [asked.utterance], _utterance_encoder(game))
+        return asked._replace(vector=vector, token_vectors=tokens)
 
-    async def record(self, started: GameStarted, events: Sequence[Event]) -> None:
-        """Put a vector in each of the events' utterances."""
-        if not started.encoder:
-            return
+    async def record(self, game: Progress, events: Sequence[Event]) -> None:
+        """Put the vectors in each of the events' utterances."""
+        if game.started.encoder:
+            await self._record(game.started, events, _utterance_encoder(game))
+
+    async def _record(self, started: GameStarted, events: Sequence[Event], encode: _EncodeUtterance) -> None:
         said = [event.utterance_received for event in events if event.HasField("utterance_received")]
         if len(said) > limits.ENCODED_PAIRS:
             raise InputError(
                 f"the call has {len(said):,} pairs; under semantic the limit is {limits.ENCODED_PAIRS:,}"
             )
-        vectors = await self._encode(started, [message.utterance for message in said], _utterance_vector)
-        for message, vector in zip(said, vectors, strict=True):
+        vectors = await self._encode(started, [message.utterance for message in said], encode)
+        for message, (vector, tokens) in zip(said, vectors, strict=True):
             message.vector = vector
+            message.token_vectors = tokens
 
     async def of_labels(self, game: Progress) -> list[Event]:
         """The events that record the vectors of a game's new labels.
 
         Those of a user's further actions come in an event of their own, so that the application's are stored
-        once for all its users. They aren't cached, since they may name that user's contacts.
+        once for all its users. Only an application's are cached, since others may name a person's contacts.
         """
         started = game.started
         world = game.world
@@ -82,8 +91,9 @@ class Vectors:
         if not labels:
             return []
         own = await carry_out(partial(_own_labels, game), heavy=world.large)
+        common = partial(_cached_label_vector, started.encoder) if started.application else _label_vector
         groups = (
-            ([label for label in labels if label not in own], partial(_cached_label_vector, started.encoder)),
+            ([label for label in labels if label not in own], common),
             ([label for label in labels if label in own], _label_vector),
         )
         return [await self._labelled(started, group, vector_of) for group, vector_of in groups if group]
@@ -97,9 +107,9 @@ class Vectors:
         return event
 
     async def _encode(
-        self, started: GameStarted, texts: Sequence[str], vector_of: Callable[[str], bytes]
-    ) -> list[bytes]:
-        def batch(start: int) -> list[bytes]:
+        self, started: GameStarted, texts: Sequence[str], vector_of: Callable[[str], _Encoded]
+    ) -> list[_Encoded]:
+        def batch(start: int) -> list[_Encoded]:
             if shared_encoder().fingerprint != started.encoder:
                 raise StateError(
                     "this game was started with another encoder, whose vectors can't be compared with "
@@ -120,9 +130,18 @@ def _own_labels(game: Progress) -> set[str]:
     return set(labels_of(own.values())).difference(labels_of(others))
 
 
-def _utterance_vector(utterance: str) -> bytes:
-    """It is never cached, since a cache would keep a person's words after their erasure."""
-    return shared_encoder().encode(utterance)
+def _utterance_encoder(game: Progress) -> _EncodeUtterance:
+    """Utterances are never cached, since a cache would keep a person's words after their erasure."""
+    world = game.world
+    return _with_tokens if world.changes and world.actions.take_text else _sentence_alone
+
+
+def _sentence_alone(utterance: str) -> tuple[bytes, bytes]:
+    return shared_encoder().encode(utterance), b""
+
+
+def _with_tokens(utterance: str) -> tuple[bytes, bytes]:
+    return shared_encoder().encode_with_tokens(utterance)
 
 
 def _label_vector(label: str) -> bytes:

@@ -43,6 +43,7 @@ class _Analysis:
     """What has been worked out about an utterance since the last feedback."""
 
     text: str
+    token_vectors: bytes
     utterance: Utterance
     fillings: dict[tuple[int, tuple[Slot, ...]], list[Filling]] = field(default_factory=dict)
 
@@ -69,7 +70,7 @@ class SlotFiller:
 
     def fill(self, utterance: str, scene: Scene, action: int, *, varied: bool) -> list[Filling]:
         tree = scene.actions.tree(action)
-        analysis = self._analyse(utterance)
+        analysis = self._analyse(utterance, scene)
         key = action, tuple(tree.slots.values())
         if key not in analysis.fillings:
             analysis.fillings[key] = self._read(analysis, action, tree)
@@ -86,13 +87,14 @@ class SlotFiller:
             match = None
         masked = match.masked if match else utterance
         if action is not None and values is not None and scene.actions.tree(action).slots:
-            masked = self._learn_values(utterance, action, scene.actions.tree(action), values) or masked
+            masked = self._learn_values(utterance, scene, action, values) or masked
         self._latest = None
         return masked
 
-    def _analyse(self, text: str) -> _Analysis:
-        if self._latest is None or self._latest.text != text:
-            self._latest = _Analysis(text, Utterance(text))
+    def _analyse(self, text: str, scene: Scene) -> _Analysis:
+        tokens = scene.token_vectors
+        if self._latest is None or (self._latest.text, self._latest.token_vectors) != (text, tokens):
+            self._latest = _Analysis(text, tokens, Utterance(text, tokens))
         return self._latest
 
     def _read(self, analysis: _Analysis, action: int, tree: Tree) -> list[Filling]:
@@ -114,7 +116,7 @@ class SlotFiller:
         def is_offered(action: int) -> bool:
             return bool(action < len(rows) and rows[action] >= 0 and scene.outcome_of[rows[action]] >= 0)
 
-        utterance = self._analyse(text).utterance
+        utterance = self._analyse(text, scene).utterance
         template = self._templates.best(utterance.words.folded, is_offered)
         if template is None:
             return None
@@ -128,9 +130,10 @@ class SlotFiller:
             return None
         return _Match(template, _masked(text, spans, scene.actions.tree(template.action).slots))
 
-    def _learn_values(self, text: str, action: int, tree: Tree, values: Values) -> str | None:
+    def _learn_values(self, text: str, scene: Scene, action: int, values: Values) -> str | None:
         """Return the text with its values masked, if its template is trusted now."""
-        utterance = self._analyse(text).utterance
+        tree = scene.actions.tree(action)
+        utterance = self._analyse(text, scene).utterance
         # A required slot that was left empty wasn't meant to be, so nothing is learned of it.
         slots = {name: slot for name, slot in tree.slots.items() if name in values or not slot.required}
         spans = self._reader.learn(utterance, tree.text, slots, values)

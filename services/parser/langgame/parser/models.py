@@ -166,7 +166,7 @@ def _action_giving(outcome: int | None, scene: Scene) -> int:
 def _scene(game: Projection[Model], utterance: Utterance) -> Scene:
     scene = game.editions[utterance.edition].scene(utterance.state, list(utterance.allowed))
     _weigh_world(game, scene)
-    return scene.with_vector(utterance.vector)
+    return scene.with_vector(utterance.vector, utterance.token_vectors)
 
 
 def _weigh_world(game: Projection[Model], scene: Scene | None = None) -> None:

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from langgame.numeric.compiled import Floats
+from langgame.parser.values.dense import word_vectors
 from langgame.parser.values.doubts import Doubts
 from langgame.parser.values.durations import Durations
 from langgame.parser.values.features import traits_of
@@ -21,7 +22,6 @@ from langgame.parser.values.words import Span, Words, cut
 from langgame.protocol.slots import Number, Slot, Text, Value, check_slots, check_values
 
 READINGS = 3
-TEMPERATURE = 1.75  # undoes the confidence that training with a margin adds
 INCOMPLETE_AT_MOST = 0.5  # the probability of a reading that lacks a required value or is out of bounds
 DOUBTED_SHARE = 0.5  # of its probability, that a reading keeps after one like it was corrected
 # Scores before any learning.
@@ -36,9 +36,10 @@ Filling = dict[str, tuple[Span, Value]]
 class Utterance:
     """A text, cut and hashed once for all the actions that it is read for."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, token_vectors: bytes = b"") -> None:
         self.words = cut(text)
         self.traits = traits_of(self.words)
+        self.vectors = word_vectors(self.words, token_vectors) if token_vectors else None
 
 
 class ValueReader:
@@ -81,8 +82,9 @@ class ValueReader:
         if not slots or not words.folded:
             return [self._reading(words, action, slots, {}, 1.0)]
         amounts = self._amounts(words, slots)
-        totals, layouts = best_layouts(self._scores(utterance, action, slots, amounts))
-        odds = np.exp((totals - totals[0]) / TEMPERATURE)
+        search = _search(utterance, action, slots, amounts)
+        totals, layouts = best_layouts(self._scores(words, action, search))
+        odds = np.exp((totals - totals[0]) / search.training.temperature)
         merged: dict[tuple[tuple[str, Value], ...], tuple[Filling, float]] = {}
         # Layouts further down would seldom add to the readings that are returned.
         for share, layout in zip(
@@ -155,15 +157,8 @@ class ValueReader:
         outside = set(_outside(words, [*spans.values(), *numbers])) - {""}
         return {word for word in outside if not self._frames.has(action, word)} or outside
 
-    def _scores(
-        self,
-        utterance: Utterance,
-        action: str,
-        slots: Mapping[str, Slot],
-        amounts: Mapping[str, list[Amount]],
-    ) -> Floats:
-        pulls = self._frames.pulls(action, utterance.words.folded)
-        return self._tagger.scores(_search(utterance, action, slots, amounts), pulls)
+    def _scores(self, words: Words, action: str, search: Search) -> Floats:
+        return self._tagger.scores(search, self._frames.pulls(action, words.folded))
 
     def _amounts(self, words: Words, slots: Mapping[str, Slot]) -> dict[str, list[Amount]]:
         """List what may fill each slot that isn't text."""
@@ -188,7 +183,7 @@ class ValueReader:
         places = {name: self._places(utterance.words, values[name]) for name in slots if name in values}
         if any(len(spans) > 1 for spans in places.values()):
             amounts = self._amounts(utterance.words, slots)
-            scores = self._scores(utterance, action, slots, amounts)
+            scores = self._scores(utterance.words, action, _search(utterance, action, slots, amounts))
             for at, name in enumerate(slots):
                 scored = [(-scores[start, end - 1, at], (start, end)) for start, end in places.get(name, [])]
                 places[name] = [span for _, span in sorted(scored)]
@@ -250,7 +245,9 @@ def _search(
             anywhere[at] = prior + TEXT_PRIOR
         for amount in amounts.get(name, ()):
             only[amount.span, at] = prior + (PIECE_PRIOR if amount.partial else AMOUNT_PRIOR)
-    return Search(utterance.traits, len(utterance.words.folded), owners_of(action, slots), anywhere, only)
+    vectors = utterance.vectors if anywhere else None
+    length = len(utterance.words.folded)
+    return Search(utterance.traits, length, owners_of(action, slots), anywhere, only, vectors)
 
 
 def _fillings(
