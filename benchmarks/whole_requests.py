@@ -1,6 +1,6 @@
 """The table of docs/values.md: whole requests, and acting or asking when the values count too.
 
-    python benchmarks/whole_requests.py ../shared [--learner semantic]
+    python benchmarks/whole_requests.py ../shared --labels [--learner semantic]
 
 The protocol, the users and the held-out weights are those of act_or_ask.py, on the files that have values.
 """
