@@ -50,7 +50,9 @@ def fitted(files: Mapping[str, File], keep: Path | None, encode: Encode) -> dict
 def nearest_centroid(turns: Sequence[Turn]) -> Iterator[bool]:
     """The peer. An action's labels count as its first example."""
     actions = turns[0].world.actions
-    sums = np.array([label_vectors(actions).whole(at) for at in range(len(actions.trees))])
+    sums = label_vectors(actions).directions(
+        np.arange(len(actions.trees), dtype=np.int32), len(turns[0].vector)
+    )
     for turn in turns:
         scene = turn.scene()
         said = direction(turn.vector)

@@ -2,7 +2,9 @@
 
 import random
 from copy import deepcopy
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from langgame.embedded import in_memory
@@ -13,6 +15,8 @@ from langgame.experiments.vectors import encoded
 from langgame.learning.learner import Learner, play
 from langgame.learning.table import set_up
 from langgame.learning.turn import Turn
+from langgame.learning.weights import ANY, encode, shipped
+from langgame.parser.semantic.mixture import MIXTURE, mixture_network
 from langgame.protocol.tree import Tree
 from langgame.worlds.custom import world_of
 from tests.applications.stores import events_in, verified
@@ -175,6 +179,14 @@ def misleading_turns():
 
 def test_vectors_that_mislead_lose_their_say():
     ranks = [rank for *_, rank in play(Learner(set_up("semantic")), misleading_turns())]
+    assert ranks[40:] == [0] * 80
+
+
+def test_weights_that_were_fitted_on_fewer_features_still_serve():
+    models = dict(shipped().models)
+    mixture = mixture_network(["vectors.align", "vectors.centroid"], np.ones(2), np.eye(2))
+    models["semantic", ANY] = replace(models["semantic", ANY], networks={MIXTURE: mixture})
+    ranks = [rank for *_, rank in play(Learner(set_up("semantic", None, encode(models))), misleading_turns())]
     assert ranks[40:] == [0] * 80
 
 

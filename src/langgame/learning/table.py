@@ -51,7 +51,7 @@ LEARNERS: dict[str, Kind] = {
         _ALIGN,
         literal="langgame.parser.semantic.learner:semantic",
         ranker="langgame.pragmatics.semantic:SemanticListener",
-        version=_ALIGN.version + 2,  # its lists change whenever those of `align` do
+        version=_ALIGN.version + 3,  # its lists change whenever those of `align` do
         encoded=True,
         base="align",
     ),

@@ -35,10 +35,13 @@ _MOST_GAMES = 20  # of a world
 _LABELLED_TURNS = 300
 _PLAIN_TURNS = 150
 _ENCIPHERED_TURNS = 100
-_REQUESTS = 12_000
+_REQUESTS = 20_000
 _LENGTH_POWER = 0.4  # an example's weight is divided by its user's number of requests to this power
-_TEACHER = Schedule(units=15, epochs=8.0, rate=0.01, decay=0.3, dropout=0.1)
-_STUDENT = Schedule(units=15, epochs=10.0, rate=0.01, decay=0.05, dropout=0.0, imitation=0.8)
+_TEACHER = Schedule(units=31, epochs=20.0, rate=0.01, decay=0.1, dropout=0.1)
+_STUDENT = Schedule(units=31, epochs=20.0, rate=0.01, decay=0.01, dropout=0.0, imitation=0.8)
+# The deciding network's scores are multiplied by this. Otherwise it acts on many more new phrases than
+# `align` does, and so makes more wrong automatic actions.
+_CONFIDENCE = 0.8
 
 _ALIGN_ALONE = np.eye(len(FEATURE))[FEATURE.align]
 
@@ -128,7 +131,8 @@ def _decision(games: Sequence[Sequence[Turn]], weights: Weights, encode_text: En
             weighted += [(one, len(found) ** -_LENGTH_POWER) for one in found]
             if len(weighted) >= _REQUESTS * seed / len(applications):
                 break
-    return descend([*EVIDENCE, *OWN_FEATURES], weighted, teacher=_TEACHER, student=_STUDENT)
+    network = descend([*EVIDENCE, *OWN_FEATURES], weighted, teacher=_TEACHER, student=_STUDENT)
+    return replace(network, output=_CONFIDENCE * network.output)
 
 
 def _encoded_requests(requests: Sequence[Request], encode_text: Encode) -> list[Request]:

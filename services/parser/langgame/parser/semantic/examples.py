@@ -31,10 +31,11 @@ class Examples:
         self._lengths = np.zeros(0)
         self._meant = np.zeros(0, np.int32)
         self._count = 0
-        self._places: dict[int, int] = {}  # in the next three arrays, by the action's id
+        self._places: dict[int, int] = {}  # in the next four arrays, by the action's id
         self._sums = np.zeros((0, width))
         self._sum_lengths = np.zeros(0)
         self._picks = np.zeros(0)
+        self._summed = np.zeros(0)  # how many vectors: its picks, and one more if it has labels
 
     @property
     def nbytes(self) -> int:
@@ -54,8 +55,18 @@ class Examples:
         centroid[picked] = products / (self._sum_lengths[: len(picked)] * length)
         return ExampleLikeness(picks[ids], centroid[ids], nearest[ids], float(nearest[_REJECTED]))
 
-    def learn(self, vector: bytes, action: int, labels: Floats | None) -> None:
-        """`labels` is the direction of the action's labels."""
+    def means(self, ids: Ints, labels: Floats) -> tuple[Floats, Floats]:
+        """Each action's mean vector, and of how many it is the mean. `labels` is as in `learn`, by row."""
+        places = np.array([self._places.get(action, -1) for action in ids.tolist()], np.int32)
+        picked = places >= 0
+        counts = np.where(labels.any(axis=1), 1.0, 0.0)
+        counts[picked] = self._summed[places[picked]]
+        means = labels.copy()
+        means[picked] = self._sums[places[picked]] / counts[picked, None]
+        return means, counts
+
+    def learn(self, vector: bytes, action: int, labels: Floats) -> None:
+        """`labels` is the direction of the action's labels, or 0 if it has none."""
         self._keep(vector, action)
         if action not in self._places:
             if len(self._places) == _KEPT:
@@ -65,13 +76,15 @@ class Examples:
                 self._sums = _grown(self._sums)
                 self._sum_lengths = _grown(self._sum_lengths)
                 self._picks = _grown(self._picks)
-            if labels is not None:
-                self._sums[place] = labels
+                self._summed = _grown(self._summed)
+            self._sums[place] = labels
+            self._summed[place] = labels.any()
         place = self._places[action]
         components, length = _components(vector)
         self._sums[place] += components.astype(np.float64) / length
         self._sum_lengths[place] = np.linalg.norm(self._sums[place]) or 1.0
         self._picks[place] += 1
+        self._summed[place] += 1
 
     def reject(self, vector: bytes) -> None:
         self._keep(vector, _REJECTED)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from langgame.numeric.compiled import Floats, Ints
+from langgame.numeric.compiled import Floats, Ints, compiled
 from langgame.worlds.world import Actions, Immutable, per_actions
 
 
@@ -41,13 +41,23 @@ class LabelVectors(Immutable):
             root=cosines[self.starts],
         )
 
-    def whole(self, row: int) -> Floats | None:
-        """The direction of an action's labels, if it has any."""
-        if not self.lengths[row]:
-            return None
-        end = self.starts[row + 1] if row + 1 < len(self.starts) else len(self.members)
-        total: Floats = self.symbols[self.members[self.starts[row] : end]].sum(axis=0) / self.lengths[row]
-        return total
+    def directions(self, rows: Ints, width: int) -> Floats:
+        """Rows × components: the direction of each action's labels together, or 0 if it has none."""
+        found = np.zeros((len(rows), width))
+        _add_directions(found, rows, self.symbols, self.members, self.starts, self.lengths)
+        return found
+
+
+@compiled
+def _add_directions(
+    found: Floats, rows: Ints, symbols: Floats, members: Ints, starts: Ints, lengths: Floats
+) -> None:
+    for at, row in enumerate(rows):
+        if lengths[row] > 0:
+            end = starts[row + 1] if row + 1 < len(starts) else len(members)
+            for member in members[starts[row] : end]:
+                for component in range(symbols.shape[1]):
+                    found[at, component] += symbols[member, component] / lengths[row]
 
 
 @per_actions

@@ -19,6 +19,7 @@ from langgame.parser.semantic.examples import Examples
 from langgame.parser.semantic.labels import direction, label_vectors
 from langgame.parser.semantic.mixture import MIXTURE, Mixture
 from langgame.parser.semantic.ridge import Ridge
+from langgame.parser.semantic.scatter import Scatter
 from langgame.worlds.features import named_features
 from langgame.worlds.world import Scene
 
@@ -34,6 +35,8 @@ FEATURE = named_features(
     root_label="The cosine with its root's labels.",
     centroid="The cosine with the mean of its examples, among which its labels count once.",
     settled_centroid="The same, times n / (n + 3) for an action with n picks.",
+    whitened="The same as `centroid`, once the scatter of this user's examples is whitened.",
+    discriminant="How near the utterance then is to that mean, as in linear discriminant analysis.",
     nearest="The cosine with the nearest of its examples.",
     very_near="The fourth power of that.",
     ridge="The mean of the regression's predictions for its parts.",
@@ -85,7 +88,7 @@ class VectorAdviser:
 
     @property
     def nbytes(self) -> int:
-        return self._memory.examples.nbytes + self._memory.ridge.nbytes if self._memory else 0
+        return self._memory.nbytes if self._memory else 0
 
     def advise(self, utterance: str, scene: Scene) -> "_Advice | None":
         # Once a value is masked, its words must not choose the action. They are still in the vector.
@@ -106,10 +109,15 @@ class _Memory:
         self.width = width
         self.examples = Examples(width)
         self.ridge = Ridge(width)
+        self.scatter = Scatter(width)
         self.picks = 0  # of actions that had a centroid
         self.usual = _USUAL
         self.total = np.zeros(width)  # of the picked utterances' directions
         self.turns = 0
+
+    @property
+    def nbytes(self) -> int:
+        return self.examples.nbytes + self.ridge.nbytes + self.scatter.nbytes
 
     @property
     def earliness(self) -> float:
@@ -125,7 +133,7 @@ class _Advice:
         self._utterance = direction(scene.vector)
         self._offered = scene.outcome_of >= 0
 
-        labels = label_vectors(scene.actions)
+        labels = self._labels = label_vectors(scene.actions)
         named = labels.likeness(self._utterance)
         said = memory.examples.likeness(scene.vector, scene.actions.ids)
         total, least, parts = memory.ridge.predict(self._utterance, plain_tags(scene.actions).parts)
@@ -149,6 +157,7 @@ class _Advice:
         x[FEATURE.is_new] = is_new
         x[FEATURE.is_unknown] = is_new & (labels.lengths == 0)
         self._x = x
+        self._whitened = np.zeros(len(is_new), np.bool_)  # by action: whether `_x` has those features yet
         self._rejected = said.rejected
 
     @property
@@ -171,7 +180,7 @@ class _Advice:
         x[TURN_FEATURE.usual] = self._memory.usual
         x[TURN_FEATURE.log_picks] = log1p(self._memory.picks)
         x[TURN_FEATURE.log_outcomes] = np.log(self._scene.outcomes)
-        return np.vstack((self._x[FEATURE.label :, rows], x))[self._evidence].T
+        return np.vstack((self._features(rows)[FEATURE.label :], x))[self._evidence].T
 
     def learn(self, rows: Ints, logs: Floats, meant: int) -> None:
         scene = self._scene
@@ -184,15 +193,30 @@ class _Advice:
             memory.usual += (self._x[FEATURE.centroid, meant] - memory.usual) / (memory.picks + 1)
         memory.total += self._utterance
         memory.turns += 1
-        labels = label_vectors(scene.actions).whole(meant)
-        memory.examples.learn(scene.vector, int(scene.actions.ids[meant]), labels)
+        own = np.array([meant], np.int32)
+        labels = self._labels.directions(own, memory.width)
+        [mean], [count] = memory.examples.means(scene.actions.ids[own], labels)
+        memory.scatter.learn(self._utterance, mean, count)
+        memory.examples.learn(scene.vector, int(scene.actions.ids[meant]), labels[0])
         memory.ridge.learn(self._utterance, plain_tags(scene.actions).parts, meant)
 
     def reject(self) -> None:
         self._memory.examples.reject(self._scene.vector)
 
+    def _features(self, rows: Ints) -> Floats:
+        """Features × rows. Whitening is slow, so a row gets it only when it is first asked for."""
+        due = rows[~self._whitened[rows]].astype(np.int32)
+        if len(due):
+            labels = self._labels.directions(due, self._memory.width)
+            means, _ = self._memory.examples.means(self._scene.actions.ids[due], labels)
+            likeness = self._memory.scatter.likeness(self._utterance, means)
+            self._x[FEATURE.whitened, due] = likeness.cosine
+            self._x[FEATURE.discriminant, due] = likeness.discriminant
+            self._whitened[due] = True
+        return self._x[:, rows]
+
     def _shortlisted(self, rows: Ints, logs: Floats) -> Floats:
-        x = self._x[:, rows]
+        x = self._features(rows)
         x[FEATURE.align] = logs
         x[FEATURE.new_align] = logs * x[FEATURE.is_new]
         x[FEATURE.early_align] = logs * self._memory.earliness

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from langgame.numeric.compiled import Floats, compiled
+from langgame.numeric.compiled import Floats
+from langgame.parser.semantic.inverse import RunningInverse, add_outer
 from langgame.worlds.tags import Tagging
 
 _PENALTY = 0.5
@@ -14,13 +15,13 @@ class Ridge:
     """It is fitted by recursive least squares, so a turn costs the same however many came before."""
 
     def __init__(self, width: int) -> None:
-        self._inverse = np.eye(width + 1) / _PENALTY  # of the penalised covariance
+        self._inverse = RunningInverse(width + 1, _PENALTY)
         self._weights = np.zeros((0, width + 1))  # parts × components
         self._places: dict[str, int] = {}  # in `_weights`, by the part's name
 
     @property
     def nbytes(self) -> int:
-        return self._inverse.nbytes + self._weights.nbytes
+        return self._inverse.matrix.nbytes + self._weights.nbytes
 
     def predict(self, utterance: Floats, parts: Tagging) -> tuple[Floats, Floats, Floats]:
         """By action: the sum of its parts' predictions, the least of them, and how many parts it has."""
@@ -43,16 +44,4 @@ class Ridge:
         x = np.append(utterance, _CONSTANT)
         errors = -(self._weights @ x)
         errors[[self._places[name] for name in names if name in self._places]] += 1.0
-        spread = self._inverse @ x
-        damping = 1.0 + float(x @ spread)
-        _add_outer(self._weights, errors, spread / damping)
-        root = spread / np.sqrt(damping)  # the same on both sides, so the matrix stays exactly symmetric
-        _add_outer(self._inverse, -root, root)
-
-
-@compiled
-def _add_outer(matrix: Floats, left: Floats, right: Floats) -> None:
-    for row in range(len(left)):
-        factor = left[row]
-        for column in range(len(right)):
-            matrix[row, column] += factor * right[column]
+        add_outer(self._weights, errors, self._inverse.add(x))
