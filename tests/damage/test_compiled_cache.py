@@ -15,7 +15,7 @@ from langgame.numeric.compiled import compiled
 def scaled(x):
     return x * 0x1234567
 
-print(scaled(2) == 2 * 0x1234567, "loaded" if scaled.stats.cache_hits else "compiled")
+print(scaled(2) == 2 * 0x1234567, "loaded" if scaled.dispatcher.stats.cache_hits else "compiled")
 """
 
 
@@ -54,3 +54,8 @@ def test_a_damaged_index_or_damaged_machine_code_is_compiled_again(install):
     code.write_bytes(code.read_bytes().replace(constant, bytes(4)).replace(b"scaled", b"sealed"))
     assert run(install) == "True compiled"
     assert run(install) == "True loaded"
+
+
+def test_numba_is_not_imported_until_a_compiled_function_is_called():
+    program = "import sys, langgame.parser.align.learner; assert 'numba' not in sys.modules"
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -1,13 +1,11 @@
 """The one way in which inner loops are compiled, and the array types that they take."""
 
 from collections.abc import Callable
+from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
-
-from langgame.numeric.compiled_cache import Cache
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
@@ -19,7 +17,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def compiled(function: F) -> F:
     """Compile on first use and cache on disk. No fastmath: lists must come out the same on every run."""
-    return _compile(function)
+    return cast(F, Loop(function))
 
 
 def inlined(function: F) -> F:
@@ -27,14 +25,33 @@ def inlined(function: F) -> F:
 
     Its code is copied into its callers, and it counts no references to the arrays that it is given.
     """
-    return _compile(function, forceinline=True, _nrt=False)
+    return cast(F, Loop(function, forceinline=True, _nrt=False))
 
 
-def _compile(function: F, **options: Any) -> F:
-    options |= {
-        "no_cfunc_wrapper": True,  # nothing calls from C, and it compiles sooner
-        "nogil": True,  # so that a long loop for one game holds up no other
-    }
-    dispatcher: Any = numba.njit(error_model="numpy", **options)(function)
-    dispatcher._cache = Cache(function)  # what `cache=True` does with numba's own class
-    return cast(F, dispatcher)
+class Loop:
+    """Stands for a compiled function, so that only a process that calls one imports numba."""
+
+    # As a slot, `__call__` can be pointed at the machine code, and a call then runs no Python on its way.
+    __slots__ = ("__call__", "__dict__")
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        update_wrapper(self, function)
+        self.function = function
+        self.options = options
+        self.__call__: Callable[..., Any] = self._first_call
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        """numba's function, which holds machine code for each combination of argument types."""
+        from langgame.numeric.compiled_cache import cached_dispatcher
+
+        return cached_dispatcher(self.function, self.options)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What numba asks for when one compiled function calls another."""
+        return self.dispatcher._numba_type_
+
+    def _first_call(self, *arguments: Any, **named: Any) -> Any:
+        self.__call__ = self.dispatcher
+        return self.dispatcher(*arguments, **named)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
+import numba
 from numba.core import caching, config, serialize
 
 
@@ -59,3 +60,15 @@ class Cache(caching.FunctionCache):
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(Exception):  # a full or read-only disk, or a damaged index that couldn't be replaced
             super().save_overload(sig, data)
+
+
+def cached_dispatcher(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    """Return numba's function for `function`. It compiles nothing until it is called."""
+    shared: dict[str, Any] = {
+        "error_model": "numpy",
+        "no_cfunc_wrapper": True,  # nothing calls from C, and it compiles sooner
+        "nogil": True,  # so that a long loop for one game holds up no other
+    }
+    dispatcher: Any = numba.njit(**shared, **options)(function)
+    dispatcher._cache = Cache(function)  # what `cache=True` does with numba's own class
+    return dispatcher
