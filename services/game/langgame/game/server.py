@@ -24,7 +24,7 @@ from langgame.v1.application_pb2_grpc import add_ApplicationServiceServicer_to_s
 from langgame.v1.game_pb2_grpc import add_GameServiceServicer_to_server
 from langgame.v1.participants_pb2_grpc import add_ParticipantServiceServicer_to_server
 from langgame.v1.study_pb2_grpc import add_StudyServiceServicer_to_server
-from langgame.worlds.table import DEFAULT_WORLD, own_worlds, world_named
+from langgame.worlds.table import own_worlds
 
 
 @asynccontextmanager
@@ -32,7 +32,6 @@ async def running(options: Options) -> AsyncIterator[None]:
     own_worlds()  # so that one that can't be loaded stops the start, and not a game
     weights = read_weights(options.weights) if options.weights else None
     async with open_log(options.location) as log, open_log(None) as preview_log, routing(options) as halves:
-        world_named(DEFAULT_WORLD).task(seed=0, index=0)  # compiles its executor before the first game
         games = Games(log, halves, options.admin_secret, weights)
         games.limit(options.turn_rate, options.start_rate)
         games.vectors.preload()

@@ -1,18 +1,20 @@
-"""Table 1's semantics. A set of stacks is a bit mask, with the leftmost stack in bit 0."""
+"""Table 1's semantics. A set of stacks is a bit mask, with the leftmost stack in bit 0.
+
+Nothing here is compiled, since the game service runs it and would otherwise have to load numba.
+"""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from langgame.numeric.compiled import Ints, Longs, compiled
+from langgame.numeric.compiled import Ints, Longs
+from langgame.protocol.tree import Tree
 from langgame.worlds.blocks.wall import COLOURS, Wall
-from langgame.worlds.forms import forms_of
 from langgame.worlds.world import Actions, per_actions
 
-_SYMBOLS = (*COLOURS, "all", "with", "not", "leftmost", "rightmost", "add", "remove")
-_ALL, _WITH, _NOT, _LEFTMOST, _RIGHTMOST, _ADD, _REMOVE = range(len(COLOURS), len(_SYMBOLS))
-_ZERO = ord("0")
-_EMPTY = ord("-")  # stands for the top of an empty stack
+_EMPTY = "-"  # stands for the top of an empty stack
+_ALL = len(COLOURS)  # the base sets are `with` each colour, and then `all`
 
 # A change is `STRIDE * stacks + what`, where `what` is the added colour or REMOVED. No change at all is 0.
 STRIDE = 8
@@ -21,7 +23,7 @@ REMOVED = len(COLOURS)
 
 def changes(actions: Actions, wall: Wall) -> tuple[Ints, Longs]:
     """Each action's outcome number, and each outcome's change."""
-    return _changes(actions, "".join([stack[-1:] or "-" for stack in wall]))
+    return _changes(actions, "".join([stack[-1:] or _EMPTY for stack in wall]))
 
 
 def apply(change: int, wall: Wall) -> Wall:
@@ -56,59 +58,67 @@ def change_between(before: Wall, after: Wall) -> int | None:
 
 @lru_cache(maxsize=2048)
 def _changes(actions: Actions, tops: str) -> tuple[Ints, Longs]:
-    return _execute(*_program(actions), tops.encode())
+    program = _program(actions)
+    bases = [0] * (_ALL + 1)
+    for at, top in enumerate(tops):
+        if top != _EMPTY:
+            bases[int(top)] |= 1 << at
+    bases[_ALL] = sum(bases)
+    sets = np.concatenate([_sets(actions, base, len(tops)) for base in bases])
+    stacks = sets[program.set_of]
+    stacks &= program.reach | bases[_ALL]
+    return _numbered(np.where(stacks, STRIDE * stacks + program.what, 0))
+
+
+def _numbered(changes: Longs) -> tuple[Ints, Longs]:
+    """Number the distinct changes in the order in which they first come."""
+    order = changes.argsort(kind="stable")
+    first = order[changes[order].searchsorted(changes)]  # the first row with the same change
+    rows = np.bincount(first).nonzero()[0]
+    return rows.searchsorted(first).astype(np.int32), changes[rows]
+
+
+@lru_cache(maxsize=2048)
+def _sets(actions: Actions, base: int, width: int) -> Longs:
+    """What each chain makes of a base set, in a wall of `width` stacks."""
+    sets = []
+    for chain in _program(actions).chains:
+        stacks = base
+        for symbol in reversed(chain):
+            if symbol == "not":
+                stacks ^= (1 << width) - 1
+            elif symbol == "leftmost":
+                stacks &= -stacks
+            else:  # rightmost
+                stacks = 1 << stacks.bit_length() >> 1
+        sets.append(stacks)
+    return np.array(sets, np.int64)
+
+
+class _Program(NamedTuple):
+    """Actions taken apart. Each set is a chain of `not`, `leftmost` and `rightmost` around a base set."""
+
+    chains: list[tuple[str, ...]]  # each once, with its outermost symbol first
+    set_of: Longs  # each action's place among the bases × chains
+    what: Longs  # the colour that each adds, or REMOVED
+    reach: Longs  # the empty stacks that each can change: all of them or none
 
 
 @per_actions
-def _program(actions: Actions) -> tuple[Ints, Ints, Ints]:
-    forms = forms_of(actions)
-    symbols = np.array([_SYMBOLS.index(tree.symbol) for tree in forms.trees], np.int32)
-    return symbols, forms.children, forms.of_action
+def _program(actions: Actions) -> _Program:
+    sets = [_base_and_chain(action.children[0]) for action in actions.trees]
+    places = {chain: at for at, chain in enumerate(dict.fromkeys(chain for _, chain in sets))}
+    set_of = np.array([base * len(places) + places[chain] for base, chain in sets])
+    what = np.array(
+        [COLOURS.index(act.children[1].symbol) if act.symbol == "add" else REMOVED for act in actions.trees]
+    )
+    return _Program(list(places), set_of, what, np.where(what == REMOVED, 0, ~0))
 
 
-@compiled
-def _execute(symbols: Ints, children: Ints, of_action: Ints, tops: bytes) -> tuple[Ints, Longs]:
-    """Evaluate every form from the smallest, and then number the actions' distinct changes."""
-    topped = np.zeros(len(COLOURS), np.int64)  # the stacks that have each colour on top
-    occupied = 0
-    everything = (1 << len(tops)) - 1
-    for at in range(len(tops)):
-        if tops[at] != _EMPTY:
-            occupied |= 1 << at
-            topped[tops[at] - _ZERO] |= 1 << at
-
-    values = np.zeros(len(symbols), np.int64)
-    for form in range(len(symbols)):
-        symbol = symbols[form]
-        argument = values[children[form, 0]]
-        if symbol == _ALL:
-            value = occupied
-        elif symbol == _WITH:
-            value = topped[argument]
-        elif symbol == _NOT:
-            value = everything & ~argument
-        elif symbol == _LEFTMOST:
-            value = argument & -argument
-        elif symbol == _RIGHTMOST:
-            value = argument
-            while value & (value - 1):
-                value &= value - 1
-        elif symbol == _ADD:
-            value = STRIDE * argument + values[children[form, 1]] if argument else 0
-        elif symbol == _REMOVE:
-            value = STRIDE * (argument & occupied) + REMOVED if argument & occupied else 0
-        else:
-            value = symbol
-        values[form] = value
-
-    outcome_of = np.empty(len(of_action), np.int32)
-    distinct = np.empty(len(of_action), np.int64)
-    count = 0
-    for row in range(len(of_action)):
-        outcome = 0
-        while outcome < count and distinct[outcome] != values[of_action[row]]:
-            outcome += 1
-        distinct[outcome] = values[of_action[row]]
-        count = max(count, outcome + 1)
-        outcome_of[row] = outcome
-    return outcome_of, distinct[:count].copy()
+def _base_and_chain(stacks: Tree) -> tuple[int, tuple[str, ...]]:
+    if stacks.symbol == "all":
+        return _ALL, ()
+    if stacks.symbol == "with":
+        return COLOURS.index(stacks.children[0].symbol), ()
+    base, chain = _base_and_chain(stacks.children[0])
+    return base, (stacks.symbol, *chain)
