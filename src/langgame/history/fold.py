@@ -21,8 +21,10 @@ from langgame.history.records import (
     said_from,
 )
 from langgame.log.streams import seconds_of
-from langgame.v1.events_pb2 import CandidatesOffered, Event
+from langgame.v1.events_pb2 import Event
 from langgame.v1.world_pb2 import Task
+
+_LEAVING_A_LIST = {"utterance_received", "task_skipped", "task_started"}  # these facts can report scrolls
 
 
 class Fold:
@@ -50,27 +52,30 @@ class Fold:
         if event.number != self.number + 1:
             raise InputError(f"{event.stream} goes from event {self.number} to {event.number}")
         time = seconds_of(event)
-        if scrolls := abandoned_scrolls_of(event):
+        fact = event.WhichOneof("fact")
+        if fact in _LEAVING_A_LIST and (scrolls := abandoned_scrolls_of(event)):
             self._abandon(scrolls)
-        record = self._interpret(event, time - self.active if time and self.active else None)
-        self.number = event.number
+        record = self._interpret(event, fact, time)
+        self.number += 1
         if isinstance(record, Said):
             self._awaiting = record
-        elif not isinstance(record, CandidatesOffered):
+        elif fact != "candidates_offered":
             self._awaiting = None
-        if time and not event.HasField("token_granted"):  # a token is the researcher's doing
+        if time and fact != "token_granted":  # a token is the researcher's doing
             self.active = time
         return record
 
-    def _interpret(self, event: Event, seconds_taken: float | None) -> GameRecord | None:
-        match event.WhichOneof("fact"):
+    def _interpret(self, event: Event, fact: str | None, time: float | None) -> GameRecord | None:
+        seconds_taken = time - self.active if time and self.active else None
+        match fact:
             case "utterance_received":
-                return said_from(event, seconds_taken=seconds_taken)
+                return said_from(event, time=time, seconds_taken=seconds_taken)
             case "candidates_offered":
                 self._awaited()
                 return event.candidates_offered
             case "feedback_given":
-                return self._take(feedback_from(event, self._awaited(), seconds_taken=seconds_taken))
+                feedback = feedback_from(event, self._awaited(), time=time, seconds_taken=seconds_taken)
+                return self._take(feedback)
             case "feedback_undone":
                 return self._undo(event.feedback_undone.number)
             case "phrase_forgotten":
@@ -90,7 +95,7 @@ class Fold:
                 return None
             case "token_granted":
                 return event.token_granted
-            case fact:
+            case _:
                 raise InputError(f"{fact or 'an event with no fact'} doesn't belong in the middle of a game")
 
     def _awaited(self) -> Said:
@@ -108,19 +113,26 @@ class Fold:
     def _take(self, feedback: Feedback) -> Feedback:
         self._before_feedback.append(self.position)
         if feedback.is_turn:
-            self.position = _scored(self._moved(feedback), feedback)
+            self.position = self._after_turn(feedback)
         else:
             self.position = self.position._replace(head=feedback.number)
         return feedback
 
-    def _moved(self, feedback: Feedback) -> Position:
-        """The position after a turn. In a world with states, the chosen outcome is the next state."""
+    def _after_turn(self, feedback: Feedback) -> Position:
+        """In a world with states, the chosen outcome is the next state. Some counts need the turn's rank."""
+        now = self.position
+        rank = feedback.rank
         state = feedback.outcome if feedback.said.state and self._keep_states else ""
-        return self.position._replace(
+        return now._replace(
             head=feedback.number,
-            state=self.position.state if feedback.kind == REJECTED else state,
-            turns=self.position.turns + 1,
-            last_rank=feedback.rank,
+            state=now.state if feedback.kind == REJECTED else state,
+            turns=now.turns + 1,
+            last_rank=rank,
+            ranked=now.ranked + (rank is not None),
+            correct=now.correct + (rank == 0),
+            first_guesses=now.first_guesses + (rank == 0 and not now.has_scrolled),
+            scrolls=now.scrolls + (rank or 0),
+            has_scrolled=now.has_scrolled and rank is None,
         )
 
     def _forget(self, forgotten: Forgotten) -> Forgotten:
@@ -146,19 +158,6 @@ class Fold:
             self.position = now._replace(completed=now.completed + 1)
         else:
             self.position = now._replace(skipped=now.skipped + 1)
-
-
-def _scored(position: Position, feedback: Feedback) -> Position:
-    """Add a turn to the counts that need its rank."""
-    if feedback.rank is None:
-        return position
-    return position._replace(
-        ranked=position.ranked + 1,
-        correct=position.correct + (feedback.rank == 0),
-        first_guesses=position.first_guesses + (feedback.rank == 0 and not position.has_scrolled),
-        scrolls=position.scrolls + feedback.rank,
-        has_scrolled=False,
-    )
 
 
 @cache

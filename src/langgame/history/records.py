@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from langgame.log.streams import seconds_of
 from langgame.protocol.advice import Advice, advice_from
 from langgame.protocol.slots import Value
 from langgame.protocol.value_messages import given_in
@@ -140,21 +139,23 @@ def abandoned_scrolls_of(event: Event) -> int:
     )
 
 
-def said_from(event: Event, *, seconds_taken: float | None = None) -> Said:
+def said_from(event: Event, *, time: float | None, seconds_taken: float | None = None) -> Said:
     received = event.utterance_received
     return Said(
         utterance=received.utterance,
         state=received.state,
-        allowed=tuple(received.allowed),
+        allowed=tuple(received.allowed) if received.allowed else (),
         advice=advice_from(received),
         vector=received.vector,
         token_vectors=received.token_vectors,
-        time=seconds_of(event),
+        time=time,
         seconds_taken=seconds_taken,
     )
 
 
-def feedback_from(event: Event, said: Said, *, seconds_taken: float | None = None) -> Feedback:
+def feedback_from(
+    event: Event, said: Said, *, time: float | None, seconds_taken: float | None = None
+) -> Feedback:
     given = event.feedback_given
     return Feedback(
         number=event.number,
@@ -165,6 +166,6 @@ def feedback_from(event: Event, said: Said, *, seconds_taken: float | None = Non
         steps=given.steps if given.HasField("steps") else None,
         grid=given.grid,
         values=given_in(given),
-        time=seconds_of(event),
+        time=time,
         seconds_taken=seconds_taken,
     )

@@ -53,24 +53,25 @@ class Progress(History):
     def apply(self, event: Event) -> GameRecord | None:
         last_turn = self.turns[-1] if self.turns else None
         record = super().apply(event)
-        self._last = _without_actions(event)
-        if event.HasField("participant"):
-            self.attendance.apply(event)
-            self._other_bytes += _ENTRY_BYTES + event.ByteSize()
-        if event.command_id:
-            self.commands[event.command_id] = event.command_hash
-            self._other_bytes += _ENTRY_BYTES + text_bytes(event.command_id)
+        self._last = event
+        if command := event.command_id:
+            self.commands[command] = event.command_hash
+            self._other_bytes += _ENTRY_BYTES + text_bytes(command)
         if isinstance(record, Said):
-            self.asking = event.command_id
+            self.asking = command
         elif isinstance(record, Feedback):
             self._count_in(self.turns[-1])
         elif isinstance(record, Undone) and last_turn:
             self._count_out(last_turn)
         elif isinstance(record, ActionsChanged):
+            self._last = _without_actions(event)
             self._note_change(record)
         elif isinstance(record, TokenGranted):
             self.token_hashes.add(record.token_hash)
             self._other_bytes += _ENTRY_BYTES
+        elif record is None and event.HasField("participant"):
+            self.attendance.apply(event)
+            self._other_bytes += _ENTRY_BYTES + event.ByteSize()
         return record
 
     @property

@@ -36,7 +36,7 @@ def _with_texts(turns: Sequence[Turn], events: Sequence[Event]) -> list[Turn]:
         if index >= len(events):
             break
         had_list = events[index - 1].HasField("candidates_offered")
-        said = said_from(events[index - 2] if had_list else events[index - 1])
-        recalled = turn_from(feedback_from(events[index], said), turn.world)
+        said = said_from(events[index - 2] if had_list else events[index - 1], time=None)
+        recalled = turn_from(feedback_from(events[index], said, time=turn.time), turn.world)
         whole.append(recalled._replace(forgotten=turn.forgotten))
     return whole
