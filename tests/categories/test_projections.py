@@ -123,6 +123,18 @@ async def test_a_restart_ends_with_the_model_of_an_undisturbed_run(log, folder, 
     assert await state(second, "own") == offline(LINES[:60], "fine", None)
 
 
+async def test_learning_waits_for_a_question_or_a_batch(log, folder, monkeypatch):
+    monkeypatch.setattr(players, "BATCH", 60)
+    unasked, asked = Catalogue(log, folder), Catalogue(log, folder)
+    await chatter(log, LINES[:30])
+    await unasked.players.follow()
+    assert unasked.players.model.sentences == 0
+    assert await state(asked) == offline(LINES[:30])
+    await chatter(log, LINES[30:60])
+    await unasked.players.follow()
+    assert whole_state(unasked.players.model) == offline(LINES[:60])
+
+
 async def test_a_checkpoint_saves_learning_again(log, folder, monkeypatch):
     await chatter(log, LINES)
     await Catalogue(log, folder).checkpoint(now=True)

@@ -10,7 +10,7 @@ import grpc
 import pytest
 
 from langgame.errors import DeniedError, NotFoundError, StateError
-from langgame.game.studies.register import preview_key
+from langgame.game.studies.running import preview_key
 from langgame.history.participant_messages import described
 from langgame.history.participants import participants_of
 from langgame.log import backup

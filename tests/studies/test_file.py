@@ -3,7 +3,8 @@
 import pytest
 
 from langgame.errors import InputError
-from langgame.game.studies.file import read_studies, read_study
+from langgame.game.studies.file import read_study
+from langgame.game.studies.running import read_studies
 from langgame.history.design import Design
 from tests.docs.test_examples import blocks
 from tests.needs import ROOT, langgame

@@ -17,8 +17,7 @@ from urllib.parse import urlsplit
 
 from langgame.cli.terminal import tell
 from langgame.errors import InputError, LanggameError
-from langgame.game.studies.file import read_studies
-from langgame.game.studies.register import preview_key
+from langgame.game.studies.running import preview_key, read_studies
 from langgame.log.location import open_log
 from langgame.protocol.channels import TLS
 from langgame.rpc.options import Options, address

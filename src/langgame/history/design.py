@@ -16,6 +16,12 @@ AFTER = "after"
 MOMENTS = (BEFORE, AFTER_INSTRUCTIONS, AFTER_BLOCK, AFTER)
 """When a questionnaire may be asked."""
 
+# The kinds of question.
+CHOICE = "choice"
+SCALE = "scale"
+NUMBER = "number"
+TEXT = "text"
+
 DEFAULT_LANGUAGE = "en"
 PATH_SEPARATOR = "/"
 

@@ -16,7 +16,6 @@ from langgame.history.study import Assignment, Status, StudyHistory
 from langgame.log.streams import GAME, STUDY, fingerprint_of
 from langgame.v1.events_pb2 import Event
 from langgame.v1.study_events_pb2 import Answer, Bonus, Question, Questionnaire
-from langgame.worlds.table import world_named
 
 _HUNDREDTH = Decimal("0.01")
 
@@ -83,6 +82,8 @@ class BlockHistory:
     """Takes the events of one game of a study, one by one."""
 
     def __init__(self, first: Event, later: Iterable[Event] = ()) -> None:
+        from langgame.worlds.table import world_named  # here, so that the web service starts without NumPy
+
         self.game_id = first.stream.removeprefix(GAME)
         self.fingerprint = fingerprint_of(first)
         self.started = first.game_started

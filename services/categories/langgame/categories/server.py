@@ -5,11 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
-from langgame.categories import models
 from langgame.categories.service.api import CategoriesApi
 from langgame.categories.service.catalogue import Catalogue
-from langgame.categories.service.players import SETTINGS
-from langgame.categories.text import Text
 from langgame.log.location import open_log
 from langgame.rpc.metrics import lagging
 from langgame.rpc.options import Options
@@ -23,8 +20,7 @@ NICENESS = 5  # games come first
 
 @asynccontextmanager
 async def running(options: Options) -> AsyncIterator[None]:
-    """Ready once compiled. The log is read afterwards, so its size doesn't delay the start."""
-    models.create(SETTINGS.kind).learn(Text.of([["compile", "this"]]))
+    """The log is read once the service is ready, so its size doesn't delay the start."""
     # Before the threads start, since on Linux each has its own. A start that is tried again adds no more.
     os.nice(max(0, NICENESS - os.nice(0)))
     async with open_log(options.location) as log:

@@ -13,8 +13,8 @@ from langgame.game.erasures import Erasures
 from langgame.game.games import Games
 from langgame.game.routing import routing
 from langgame.game.studies.api import ParticipantApi, StudyApi
-from langgame.game.studies.file import read_studies
 from langgame.game.studies.register import Register
+from langgame.game.studies.running import read_studies
 from langgame.learning.weights import read_weights
 from langgame.log.location import open_log
 from langgame.rpc.options import Options

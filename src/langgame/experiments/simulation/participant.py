@@ -12,7 +12,7 @@ from langgame.errors import ExistsError
 from langgame.experiments.simulation.live import play_game
 from langgame.experiments.simulation.player import Player
 from langgame.game.studies.file import read_study
-from langgame.game.studies.schema import CHOICE, SCALE, TEXT
+from langgame.history.design import CHOICE, SCALE, TEXT
 from langgame.protocol.channels import async_channel, metadata
 from langgame.protocol.status import error_of
 from langgame.rpc.tokens import new_token

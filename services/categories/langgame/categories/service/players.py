@@ -3,15 +3,18 @@
 Its stream and its checkpoint hold references to their utterances, and never a word of them. So erasing a game
 leaves none of its words behind, even while this service is down. The model is that of a window over
 those utterances, so no amount of play fills it.
+
+Learning loads numba, which doubles the service's memory. So it begins only once the model is asked for, or
+a batch of utterances is waiting. A model is the same however its utterances were divided.
 """
 
 import asyncio
 import heapq
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from langgame.categories.corpora import plain
 from langgame.categories.models.model import State
@@ -29,6 +32,8 @@ from langgame.v1.category_events_pb2 import (
     UtterancesRead,
 )
 from langgame.v1.events_pb2 import Event
+
+T = TypeVar("T")
 
 PLAYERS = "players"
 SETTINGS = ModelCreated(kind="coarse", categories=20)
@@ -56,12 +61,14 @@ class Players(Projection):
         self._tombstones = Tombstones()
         self._erasures = 0  # the last event that erased a game, or said that the references to one are gone
         self._hidden: set[str] = set()  # the streams whose references have yet to go
+        self._wanted = False  # whether anyone has asked for the model, or to save it
+        self._heard = 0  # utterances, by this process
 
     def _reset(self) -> None:
         super()._reset()
-        self._begin(SETTINGS)
+        self.settings = SETTINGS
         self._window = Window(self._split)
-        self._model_start = 0  # how many utterances had left the window when the model was begun
+        self._model_start: int | None = None  # how many utterances had left the window when it was begun
         self._learned = 0  # how many of the window's utterances the model has
         # The number and time of each game's last utterance that was read, unless it is behind the horizon.
         self._read: dict[str, tuple[int, int]] = {}
@@ -70,8 +77,16 @@ class Players(Projection):
         # A cursor means nothing in another store, so it is kept with an event that must follow it.
         self._bookmark = "", "", 0
 
+    @property
+    def _is_learning(self) -> bool:
+        return self._wanted or self._heard >= BATCH
+
+    async def ask(self, question: Callable[[], T]) -> T:
+        self._wanted = True
+        return await super().ask(question)
+
     async def follow(self) -> None:
-        """Learn what has been said since the last call."""
+        """Take in what has been said since the last call."""
 
         async def nothing() -> None:
             pass
@@ -80,7 +95,9 @@ class Players(Projection):
 
     async def checkpoint(self, *, now: bool = False) -> None:
         """A checkpoint names games, so one that an erasure overtook is deleted at once."""
-        await super().checkpoint(now=now)
+        self._wanted |= now
+        if self._is_learning:
+            await super().checkpoint(now=now)
         async with self._lock:
             await self._heed_erasures()
 
@@ -94,7 +111,8 @@ class Players(Projection):
             await super()._catch_up()
             with suppress(ConflictError):  # an erasure or another replica came first, so read again
                 waiting = await self._read_feed()
-        await asyncio.to_thread(self._learn_window)
+        if self._is_learning:
+            await asyncio.to_thread(self._learn_window)
 
     async def _heed_erasures(self) -> bool:
         """Begin again if an erasure has changed what the model's stream means, and say whether one has."""
@@ -200,6 +218,7 @@ class Players(Projection):
         """Apply one event of the model's stream to the window."""
         now = event.time.ToNanoseconds()
         departed = self._window.departed
+        self._heard += len(references)
         for stream, number in references:
             if said := found.get((stream, number)):
                 time = min(said.time, now)  # or one wrong clock would put the horizon past all new play

@@ -8,7 +8,8 @@ from langgame.errors import DeniedError, ExistsError, InputError, StateError
 from langgame.game.games import Games
 from langgame.game.progress import Progress
 from langgame.game.studies.blocks import seat_of, start_of
-from langgame.game.studies.register import Register, preview_key
+from langgame.game.studies.register import Register
+from langgame.game.studies.running import preview_key
 from langgame.history.design import best_language, languages_of, limit_seconds, translated
 from langgame.history.study import Assignment
 from langgame.log.streams import PREVIEW, game_id

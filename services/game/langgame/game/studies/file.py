@@ -26,16 +26,6 @@ _COPIED = ("name", "consent", "debrief", "language", "strings", "target")
 _COPIED_RULES = ("time_limit_minutes", "idle_minutes", "min_solved")
 
 
-def read_studies(paths: Sequence[Path] | None) -> dict[str, Study]:
-    """Return the files' studies by name."""
-    studies: dict[str, Study] = {}
-    for path in paths or ():
-        study = read_study(path)
-        if studies.setdefault(study.name, study) != study:
-            raise InputError(f"{path}: name: another file already describes a study called {study.name}")
-    return studies
-
-
 def read_study(path: Path) -> Study:
     """Return the file's study, or raise an `InputError` that names the key of a mistake in it."""
     file = read_toml(path, StudyFile, most_chars=_FILE_CHARS)

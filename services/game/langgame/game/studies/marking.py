@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from langgame.errors import InputError
-from langgame.game.studies.schema import CHOICE, NUMBER, SCALE, TEXT
+from langgame.history.design import CHOICE, NUMBER, SCALE, TEXT
 from langgame.protocol import limits
 from langgame.v1.study_events_pb2 import Answer, Question, Questionnaire, QuestionnaireAnswered
 

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from langgame.errors import DamagedError, InputError, NotFoundError
 from langgame.game.studies.enrolment import Enrolment
-from langgame.game.studies.register import Register, preview_key
+from langgame.game.studies.register import Register
+from langgame.game.studies.running import preview_key
 from langgame.history.participant_messages import described
 from langgame.history.participants import participant_of
 from langgame.history.study import Assignment

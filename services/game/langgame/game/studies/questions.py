@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from langgame.errors import InputError
-from langgame.game.studies.schema import CHOICE, NUMBER, SCALE, TEXT, QuestionnaireSection, QuestionSection
+from langgame.game.studies.schema import QuestionnaireSection, QuestionSection
+from langgame.history.design import CHOICE, NUMBER, SCALE, TEXT
 
 _KEYS_OF_KINDS = {
     CHOICE: ("options",),

@@ -9,15 +9,7 @@ from langgame.game.games import Games
 from langgame.game.studies.changes import changes_in
 from langgame.game.studies.enrolment import Enrolment
 from langgame.protocol import limits
-from langgame.rpc import tokens
 from langgame.v1.study_events_pb2 import Study
-
-_KEY_CHARS = 20
-
-
-def preview_key(study: str, admin_token: str) -> str:
-    """What lets someone preview a study, and so see all its conditions. It opens nothing else."""
-    return tokens.hash_of(f"preview {study} {admin_token}")[:_KEY_CHARS]
 
 
 class Register:

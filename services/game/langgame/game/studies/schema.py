@@ -23,7 +23,7 @@ from langgame.files.toml import (
     one_of,
 )
 from langgame.game.studies.wording import FilledWords, Words, language_tag
-from langgame.history.design import MOMENTS
+from langgame.history.design import CHOICE, MOMENTS, NUMBER, SCALE, TEXT
 from langgame.learning.table import DEFAULT_LEARNER, LEARNERS, kind_of
 from langgame.protocol import limits
 from langgame.worlds.blocks.wall import parse_wall
@@ -40,10 +40,6 @@ _LARGEST_TARGET = 1_000_000
 _LARGEST_NUMBER = 10**9
 _CURRENCY = re.compile(r"[A-Z]{3}")
 
-CHOICE = "choice"
-SCALE = "scale"
-NUMBER = "number"
-TEXT = "text"
 FIXED = "fixed"
 COUNTERBALANCED = "counterbalanced"
 
