@@ -11,11 +11,11 @@ _UNCHANGED = REMOVED + 1  # a stack's pieces are: with each colour added, with i
 
 
 def pieces_of(wall: Wall) -> list[str]:
-    """An empty text, and then all that each stack can become."""
-    pieces = [""]
-    for stack in wall:
-        pieces += _pieces_of_stack(stack)
-    return pieces
+    """All that each stack can become, with the sign before it, and then the sign that ends a wall."""
+    pieces = []
+    for at, stack in enumerate(wall):
+        pieces += _pieces_of_stack("," if at else "[", stack)
+    return [*pieces, "]"]
 
 
 def outcome_text(change: int, pieces: Sequence[str]) -> str:
@@ -23,19 +23,19 @@ def outcome_text(change: int, pieces: Sequence[str]) -> str:
     >>> outcome_text(STRIDE * 0b110 + REMOVED, pieces_of(("2", "10", "3")))
     '[[2],[1],[]]'
     """
-    return f"[{','.join(_picker(change, len(pieces))(pieces))[1:-1]}]"
+    return "".join(_picker(change, len(pieces))(pieces))
 
 
 @lru_cache(maxsize=4096)
-def _pieces_of_stack(stack: str) -> list[str]:
-    return [wall_text(apply(change, (stack,)))[1:-1] for change in (*range(STRIDE, STRIDE + _UNCHANGED), 0)]
+def _pieces_of_stack(sign: str, stack: str) -> list[str]:
+    changes = (*range(STRIDE, STRIDE + _UNCHANGED), 0)
+    return [sign + wall_text(apply(change, (stack,)))[1:-1] for change in changes]
 
 
 @lru_cache(maxsize=16384)
 def _picker(change: int, pieces: int) -> Callable[[Sequence[str]], Sequence[str]]:
-    """The empty piece stands at both ends, or the getter would give no tuple for a wall of one stack."""
     stacks, what = divmod(change, STRIDE)
-    starts = range(1, pieces, _UNCHANGED + 1)
-    return itemgetter(
-        0, *[start + (what if stacks >> at & 1 else _UNCHANGED) for at, start in enumerate(starts)], 0
-    )
+    end = pieces - 1
+    starts = range(0, end, _UNCHANGED + 1)
+    chosen = [start + (what if stacks >> at & 1 else _UNCHANGED) for at, start in enumerate(starts)]
+    return itemgetter(*chosen, end)
