@@ -1,6 +1,7 @@
 """A set of actions is stored and held once, and goes with the last user who had it."""
 
 import asyncio
+import json
 import math
 
 import pytest
@@ -125,6 +126,15 @@ def test_every_export_of_games_has_their_actions(tmp_path, options):
     streams = {event.stream.partition("/")[0] for event in events_in(tmp_path / "copy")}
     assert streams >= {"game", "application", "actions"}
     assert files_hold(tmp_path / "copy", "Arthur") == ("anonymous" not in options)
+
+
+def test_a_restore_counts_every_stream_of_the_export(tmp_path):
+    with in_memory(tmp_path / "data") as client:
+        client.start(actions("lamp"))
+    path = exported(tmp_path / "data", tmp_path / "log.jsonl")
+    streams = len({json.loads(line)["stream"] for line in path.read_text().splitlines()})
+    counts = [asyncio.run(restore_log(path, tmp_path / "copy", lambda: None)) for _ in range(2)]
+    assert counts == [(streams, 0), (0, streams)]
 
 
 def test_a_file_without_a_games_actions_is_refused_with_the_place(tmp_path):

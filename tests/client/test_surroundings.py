@@ -10,7 +10,7 @@ from textwrap import dedent
 import psutil
 import pytest
 
-from langgame.client import AsyncClient, Client, Tree, action, intent
+from langgame.client import AsyncClient, Client, Number, Tree, action, intent
 from langgame.embedded import in_memory, in_memory_async
 from langgame.errors import InputError, StateError, UnavailableError
 from tests.docs.test_examples import run
@@ -159,6 +159,15 @@ def test_a_lone_surrogate_is_refused_as_bad_input(memory, mistake):
     game.say("x")
     with pytest.raises(InputError, match=r"character 3 .* lone surrogate '\\ud83d'"):
         mistake(memory, game)
+
+
+@pytest.mark.parametrize(
+    ("actions", "cause"),
+    [({"heat": Number()}, "the action 'heat' is a Number"), ([{"intent": "on"}], "an action is a dict")],
+)
+def test_what_is_no_action_is_refused_as_bad_input(memory, actions, cause):
+    with pytest.raises(InputError, match=cause):
+        memory.start(actions)
 
 
 def test_an_argument_that_is_no_utf_8_is_refused_in_one_line(tmp_path):

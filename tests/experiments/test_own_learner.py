@@ -90,6 +90,7 @@ def test_an_own_learner_goes_through_replay_and_the_report_on_several_processes(
     shown = langgame("report", game, *options, "-o", tmp_path / "r.html", cwd=ROOT).stdout
     assert table[EXAMPLE]["all"] > 6  # chance is about 2
     assert f"{EXAMPLE}  {table[EXAMPLE]['all']:.1f}" in shown
+    assert shown.startswith("Online accuracy:")
 
 
 def test_an_entry_point_names_a_learner(game, tmp_path):

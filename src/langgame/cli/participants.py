@@ -59,7 +59,7 @@ def exclude(
     study: Annotated[str, Option(metavar="NAME", help="The study.")],
     take_back: Annotated[bool, Option("--take-back", help="Include these participants again.")] = False,
     address: Annotated[
-        str, Option(metavar="HOST:PORT", help="The server's gRPC address.")
+        str, Option(envvar="LANGGAME_ADDRESS", metavar="HOST:PORT", help="The server's gRPC address.")
     ] = "127.0.0.1:50051",
     data: Data = DEFAULT_DATA,
     admin_token: Annotated[

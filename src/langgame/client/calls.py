@@ -74,6 +74,9 @@ def action(tree: Tree, name: str = "", outcome: str = "") -> world_pb2.Action:
     >>> action(Tree("mute"), outcome="silence").outcome
     'silence'
     """
+    if not isinstance(tree, Tree):
+        place = f"the action {name!r}" if name else "an action"
+        raise InputError(f"{place} is a {type(tree).__name__}; give a string, a Tree or intent(name, slots)")
     return world_pb2.Action(tree=tree_message(tree), name=name, outcome=outcome)
 
 
@@ -588,9 +591,7 @@ def _bare(symbol: str) -> Tree:
 def _action(named: Named) -> world_pb2.Action:
     if isinstance(named, str):
         return action(_bare(named), name=named)
-    if isinstance(named, Tree):
-        return action(named)
-    return named
+    return named if isinstance(named, world_pb2.Action) else action(named)
 
 
 def _name(named: Named) -> str:

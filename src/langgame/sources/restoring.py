@@ -29,11 +29,16 @@ async def restore_log(path: Path, location: Location, advance: Callable[[], None
         erased_in_file = Tombstones()
         shelf = Shelf()
         new = set()
+        absent_sets = set()
         held = 0
         for stream in read_streams(path):
             first = stream.events[0]
             shelve(stream, str(path), shelf)
             if first.stream.startswith(ACTIONS):  # it is stored with the first game that holds it
+                if await log.opening(first.stream):
+                    held += 1
+                else:
+                    absent_sets.add(first.stream)
                 continue
             if first.stream.startswith(GAME):
                 checked_history(stream, str(path), shelf)
@@ -53,6 +58,7 @@ async def restore_log(path: Path, location: Location, advance: Callable[[], None
 
         holds = Holds(log)
         messages = {digest: change_message(change) for digest, change in shelf.stored.items()}
+        used_sets = set()
         left_out = []
         appends = []
         waiting = 0
@@ -63,6 +69,7 @@ async def restore_log(path: Path, location: Location, advance: Callable[[], None
             if events[0].stream in new:
                 for digest in stored_in(events):
                     await holds.add(digest, messages[digest], fingerprint_of(events[0]))
+                    used_sets.add(ACTIONS + digest)
                 appends.append(asyncio.ensure_future(log.append(events)))
                 waiting += len(events)
             if waiting > 10 * PAGE:
@@ -72,7 +79,7 @@ async def restore_log(path: Path, location: Location, advance: Callable[[], None
             advance()
         await asyncio.gather(*appends)
         await _identify_erased(log, left_out)
-    return len(new), held
+    return len(new) + len(absent_sets & used_sets), held
 
 
 async def _identify_erased(log: Log, firsts: list[Event]) -> None:

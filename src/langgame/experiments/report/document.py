@@ -1,5 +1,6 @@
 """What a page is made of. All strings are plain text, whoever wrote them."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ from langgame.experiments.resampling import Estimate
 from langgame.files.columns import aligned
 
 Cell = str | int | float | Estimate | None
+
+_CAPTION_WIDTH = 80  # characters
 
 _SMALLEST_P = 0.001  # a smaller p-value is shown as below this
 
@@ -54,12 +57,12 @@ class Table:
             ]
 
     def lines(self) -> list[str]:
-        """Return the table as aligned lines, for a terminal."""
+        """Return the caption and then the table as aligned lines, for a terminal."""
         rows = [[column.title for column in self.columns]]
         for row in self.rows:
             texts = [column.text(cell) for column, cell in zip(self.columns, row, strict=True)]
             rows.append([f"{value} {interval}".strip() for value, interval in texts])
-        return aligned(rows, left_columns=len(self.columns))
+        return [*textwrap.wrap(self.caption, _CAPTION_WIDTH), *aligned(rows, left_columns=len(self.columns))]
 
 
 @dataclass(frozen=True)

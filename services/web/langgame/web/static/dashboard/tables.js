@@ -67,7 +67,7 @@ export const totalCard = ([title, value, note]) =>
 
 export function drawOverview({ conditions, games, matches, partial }, offset, open) {
   const sum = (field) => number(conditions.reduce((total, condition) => total + condition[field], 0));
-  const totals = { Games: "games", Finished: "finished", Turns: "turns", "Likely spam": "spam" };
+  const totals = { Games: "games", "Games ended": "finished", Turns: "turns", "Likely spam": "spam" };
   redraw(
     "totals",
     Object.entries(totals).map(([title, field]) => [title, sum(field)]),
