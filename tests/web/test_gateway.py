@@ -27,7 +27,7 @@ def status(*what, **headers):
 
 
 def test_the_docs_socket_example_plays_a_turn(site):
-    code = blocks("docs/browser.md", "python")[0].replace("8000", str(site.port))
+    code = blocks("docs/gateway.md", "python")[0].replace("8000", str(site.port))
     assert run(sys.executable, "-c", code) == "2\n"
 
 
