@@ -17,7 +17,7 @@ from langgame.protocol import limits
 from tests.needs import ROOT, lacking, langgame
 
 SOURCES = [path for root in [ROOT / "src", *ROOT.glob("services/*")] for path in root.rglob("*.py")]
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md")]
 
 
 def blocks(page, language):
@@ -72,10 +72,34 @@ def test_the_stated_limits_are_the_real_ones():
     assert [name for name in names if f" {getattr(limits, name):,} " not in page] == []
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(link, page):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_between_pages_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!\w+:|#)([^)#\s]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_a_file_and_a_heading(page):
+    links = re.findall(r"\]\((?!\w+:)([^)\s]+)", page.read_text())
+    assert [link for link in links if not leads_somewhere(link, page)] == []
+
+
+def test_the_readme_links_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"](docs/{page.name}" not in readme] == []
+
+
+def test_the_study_guides_last_step_pays_compares_and_publishes(tmp_path):
+    langgame("restore", ROOT / "tests" / "samples" / "study-v1.jsonl", cwd=tmp_path)
+    for line in blocks("docs/studies.md", "sh")[2].splitlines():
+        langgame(*line.split()[1:], cwd=tmp_path)
+    written = {path.name for path in tmp_path.iterdir()}
+    assert written >= {"participants.csv", "bonuses.csv", "report.html", "pilot.jsonl"}
 
 
 def test_every_commands_help_has_an_example():
