@@ -14,6 +14,7 @@ from langgame.experiments.replay import Plan
 from langgame.experiments.rows import replay_rows
 from langgame.experiments.verify import Verdict, verify_game
 from langgame.experiments.via import replay_via
+from langgame.parser.align.learner import Align
 from langgame.sources.importing import events_of
 from langgame.sources.reading import read_games
 from langgame.v1 import game_pb2, world_pb2
@@ -133,6 +134,44 @@ def test_rank_completes_a_word_in_a_sentence_that_was_never_said(client):
     game = client.start(actions)
     game.teach({"valo päälle": "on lamp", "valo pois": "off lamp", "tuuletin päälle": "on fan"})
     assert first(game.rank("tuuletin po")) == "off fan"
+
+
+def test_the_letters_of_a_word_share_one_parse_until_anything_else_changes(client, monkeypatch):
+    game = client.start(DOOR)
+    pick(game, "secure the house", "lock")
+    asked = []
+    parse = Align.parse
+    monkeypatch.setattr(Align, "parse", lambda *given: asked.append(given[1]) or parse(*given))
+
+    def is_as_if_fresh(text, **options):
+        offer = game.rank(text, **options)
+        game.rank("something else")
+        return offer.candidates == game.rank(text, **options).candidates
+
+    for text in ("now s", "now se", "now sec", "now secure"):
+        game.rank(text)
+    assert asked == ["now secure"]
+    assert is_as_if_fresh("now secu")
+    assert is_as_if_fresh("now secu", allowed=["radio", "unlock"])
+    game.rank("now secu")
+    game.teach([("now secure", "radio")])
+    assert is_as_if_fresh("now secu")
+    game.undo()
+    assert is_as_if_fresh("now secu")
+    game.change_actions(remove=["lock"])
+    assert is_as_if_fresh("now secu")
+
+
+@pytest.mark.parametrize("allowed", [None, ["lock", "radio"]])
+def test_a_turn_on_own_actions_is_parsed_once(client, monkeypatch, allowed):
+    game = client.start(DOOR)
+    parsed = []
+    parse = Align._parse
+    monkeypatch.setattr(Align, "_parse", lambda *given: parsed.append(given[1]) or parse(*given))
+    game.say("secure the house", allowed=allowed)
+    game.choose("lock")
+    game.say("next")
+    assert parsed.count("secure the house") == 1
 
 
 def test_a_phrase_that_begins_another_is_not_sure(client):

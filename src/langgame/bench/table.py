@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from langgame.bench import applications, categories, commands, crowding, learners, live, values
+from langgame.bench import applications, categories, commands, crowding, keystrokes, learners, live, values
 from langgame.bench.measure import Bench, Figure
 
 _ROUNDS_TO_ONE = 0.9995  # at three significant digits
@@ -14,6 +14,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "logs": commands.logs,
     "live": live.figures,
     "applications": applications.figures,
+    "keystrokes": keystrokes.figures,
     "crowding": crowding.figures,
     "categories": categories.figures,
 }

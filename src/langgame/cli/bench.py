@@ -14,7 +14,8 @@ def bench(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="start, learners, values, logs, live, applications, crowding or categories. Repeatable.",
+            help="start, learners, values, logs, live, applications, keystrokes, crowding or categories. "
+            "Repeatable.",
         ),
     ] = None,
     players: Annotated[

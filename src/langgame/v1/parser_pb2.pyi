@@ -168,6 +168,7 @@ class ParserCall(_message.Message):
     FILL_FIELD_NUMBER: _builtins.int
     VARIED_FIELD_NUMBER: _builtins.int
     CHANGE_DIGEST_FIELD_NUMBER: _builtins.int
+    LISTED_FIELD_NUMBER: _builtins.int
     edition: _builtins.int
     examples_after: _builtins.int
     """The ranking half needs no examples up to this head."""
@@ -178,6 +179,8 @@ class ParserCall(_message.Message):
     """So many of them, from the first, get other likely readings too."""
     change_digest: _builtins.bytes
     """Instead of `change`, which the parser may hold for another game. If it doesn't, it replies with holdings."""
+    listed: _builtins.str
+    """With `typing`: the caller has the list for this utterance, so a question that completes to it needs no reading."""
     @_builtins.property
     def base(self) -> _learner_pb2.Base: ...
     @_builtins.property
@@ -206,10 +209,11 @@ class ParserCall(_message.Message):
         fill: _abc.Iterable[_builtins.int] | None = ...,
         varied: _builtins.int = ...,
         change_digest: _builtins.bytes = ...,
+        listed: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "change", b"change", "question", b"question"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "change", b"change", "change_digest", b"change_digest", "edition", b"edition", "examples_after", b"examples_after", "fill", b"fill", "meanings", b"meanings", "question", b"question", "turns", b"turns", "typing", b"typing", "varied", b"varied"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "change", b"change", "change_digest", b"change_digest", "edition", b"edition", "examples_after", b"examples_after", "fill", b"fill", "listed", b"listed", "meanings", b"meanings", "question", b"question", "turns", b"turns", "typing", b"typing", "varied", b"varied"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -294,22 +298,26 @@ class Completions(_message.Message):
     WEIGHTS_FIELD_NUMBER: _builtins.int
     KNOWN_FIELD_NUMBER: _builtins.int
     FINISHED_FIELD_NUMBER: _builtins.int
+    UTTERANCE_FIELD_NUMBER: _builtins.int
     weights: _builtins.bytes
     """float64, little-endian: a weight for each outcome, which is 0 or at least 1."""
     known: _builtins.bool
     """The text is the whole of a name, a label or one of the player's phrases."""
     finished: _builtins.bool
     """And it begins none that belongs to another outcome."""
+    utterance: _builtins.str
+    """What the learner is asked: the text, with a half-typed last word completed."""
     def __init__(
         self,
         *,
         weights: _builtins.bytes = ...,
         known: _builtins.bool = ...,
         finished: _builtins.bool = ...,
+        utterance: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["finished", b"finished", "known", b"known", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["finished", b"finished", "known", b"known", "utterance", b"utterance", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

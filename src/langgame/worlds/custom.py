@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class CustomScene(Scene):
         self.outcomes = len(self._offered)
 
     def outcome(self, index: int) -> str:
-        return self._index.outcomes[int(self._offered[index])]
+        return self._index.outcomes[self._offered.item(index)]
 
     def find(self, outcome: str) -> int | None:
         found = np.flatnonzero(self._offered == self._index.outcome_numbers.get(outcome, -1))
@@ -64,6 +65,13 @@ class CustomScene(Scene):
         renumbered[self._offered] = np.arange(len(self._offered))
         self.outcome_of = np.full_like(self._index.outcome_of, -1)
         self.outcome_of[rows] = renumbered[outcomes]
+
+
+_SCENES: WeakValueDictionary[tuple[int, bytes], CustomScene] = WeakValueDictionary()
+"""The scenes that something still holds, by their index's identity and the ids that they allow.
+
+A learner that meets the very scene of its last parse needn't parse again to learn from the pick.
+"""
 
 
 class Custom(World):
@@ -81,18 +89,26 @@ class Custom(World):
     def actions(self) -> Actions:
         return self._index.actions
 
+    @property
+    def slow(self) -> bool:
+        with _INDEXES_LOCK:
+            return self.large and _INDEXES.get(_DIGESTS.get(self._key)) is None
+
     def scene(self, state: str, allowed: Sequence[int] = ()) -> CustomScene:
         if state:
             raise InputError("a game on your own actions has no state")
         index = self._index
         if not index.by_row:
             raise InputError("the game has no actions yet")
-        return CustomScene(index, allowed)
+        key = id(index), np.array(allowed, np.int32).tobytes()
+        scene = _SCENES.get(key)
+        if scene is None:
+            scene = _SCENES[key] = CustomScene(index, allowed)
+        return scene
 
     def names(self, ids: Iterable[int]) -> list[str]:
-        index = self._index
-        rows = index.actions.rows
-        return [index.by_row[rows[number]].name for number in ids]
+        actions = self.actions
+        return [actions.names[row] for row in actions.rows[list(ids)].tolist()]
 
     def ids(self, names: Iterable[str]) -> list[int]:
         index = self._index

@@ -165,6 +165,11 @@ class World(Immutable, ABC):
     def actions(self) -> Actions:
         """All that can be done. It must be the same object each time, since learners cache by it."""
 
+    @property
+    def slow(self) -> bool:
+        """Whether its next scene may take long. That of a large world doesn't if its tables are at hand."""
+        return self.large
+
     @abstractmethod
     def scene(self, state: str, allowed: Sequence[int] = ()) -> Scene:
         """The world in a state, limited to the actions with the ids in `allowed`, if there are any."""

@@ -12,8 +12,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from langgame.errors import UnavailableError
+from langgame.game.effort import is_heavy_turn
 from langgame.game.offers import Ranked
-from langgame.game.previews import preview
+from langgame.game.previews import Listed, preview
 from langgame.game.progress import Progress
 from langgame.game.recall import recall
 from langgame.history.actions import change_message
@@ -82,16 +83,29 @@ class RemoteLearner:
         self._ranker_head = self._parser_head
         self._edition = 0  # how many changes to the actions the parser has
         self._epoch = game.position.epoch
+        self._listed: Listed | None = None  # while the player types
+
+    @property
+    def nbytes(self) -> int:
+        return self._listed.ranked.nbytes if self._listed else 0
 
     async def rank(self, asked: Asked) -> Ranked:
         """The outcomes for an utterance, best first."""
+        self._listed = None
         _, reply = await self._consult(asked)
         return await self.filled(asked, await self._advised(asked, _ranked(reply)))
 
     async def preview(self, asked: Asked, shown: int) -> Ranked:
         """The outcomes for a text that may be half typed, best first."""
+        number = self._game.number
+        if self._listed and not self._listed.holds_for(asked, number):
+            self._listed = None
         parsed, reply = await self._consult(asked, typing=True)
-        ranked = await self._advised(asked, _ranked(reply))
+        if parsed.HasField("reading"):
+            completed = asked._replace(utterance=parsed.completions.utterance)
+            self._listed = Listed(number, completed, _ranked(reply))
+        assert self._listed
+        ranked = await self._advised(asked, self._listed.ranked)
         ranked = preview(ranked, parsed.completions, empty=not asked.utterance.strip())
         return await self.filled(asked, ranked, shown)
 
@@ -99,7 +113,7 @@ class RemoteLearner:
         """The list with the values of its first `shown` candidates, or of as many as the world shows."""
         if not asked.world.changes:  # only a client's own actions have typed slots
             return ranked
-        wanted = await carry_out(partial(_to_fill, asked, ranked, shown), heavy=asked.world.large)
+        wanted = await carry_out(partial(_to_fill, asked, ranked, shown), heavy=asked.world.slow)
         if not wanted:
             return ranked
         fill = ParserCall(fill=wanted, varied=0 if ranked.fillings else VARIED)
@@ -162,13 +176,16 @@ class RemoteLearner:
             if sent < game.textless_turns and not recalled:
                 recalled = await recall(self._log, game, sent)
             turns = recalled or game.turns[sent : sent + _MOST_TURNS_A_CALL]
-            call = await carry_out(partial(self._turns_call, turns), heavy=game.world.large)
+            heavy = any(map(is_heavy_turn, turns[:_MOST_TURNS_A_CALL]))
+            call = await carry_out(partial(self._turns_call, turns), heavy=heavy)
             del recalled[: len(call.turns)]
             sent += len(call.turns)
             is_last = sent == len(game.turns)
             if is_last:
                 call.meanings = meanings
                 call.typing = typing
+                if typing and self._listed:
+                    call.listed = self._listed.asked.utterance
                 if fill:
                     call.MergeFrom(fill)
                     call.base.heavy |= len(fill.fill) > _LIGHT_FILLS
@@ -176,7 +193,7 @@ class RemoteLearner:
                     _describe(call.question, asked)
             parsed = _answered(await self._halves.parser(call))
             self._parser_head = game.turns[sent - 1].number if sent else 0
-            if is_last and fill and not parsed.examples:
+            if is_last and asked and not (parsed.examples or parsed.HasField("reading")):
                 return parsed, PragmaticsReply()
             if is_last:
                 return parsed, await self._relay(parsed)

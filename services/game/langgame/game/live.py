@@ -59,6 +59,7 @@ class LiveGame:
     @property
     def nbytes(self) -> int:
         listed = self._ranked[1].nbytes if self._ranked else 0
+        listed += self._learner.nbytes if self._learner else 0
         return listed + (self._progress.nbytes if self._progress else 0)
 
     @property
@@ -73,7 +74,8 @@ class LiveGame:
         if known:
             events = await self._log.read(stream, known.number - 1)
             if events and known.ends_with(events[0]):
-                await self._apply(events[1:])
+                if len(events) > 1:
+                    await self._apply(events[1:])
                 return len(events) > 1
             await self.forget()  # it was erased
         try:
@@ -168,7 +170,7 @@ class LiveGame:
             self._cancel_timer()
 
     async def _apply(self, events: Sequence[Event]) -> None:
-        heavy = are_heavy_events(events, self._progress.world if self._progress else None)
+        heavy = are_heavy_events(events, self._progress)
         known = self._progress
         started = known.started if known else events[0].game_started
         referred = await self._library.referred(

@@ -16,7 +16,7 @@ import numpy as np
 import regex
 
 from langgame.learning.phrases import NO_ACTION, Pick, folded, keystrokes, spaced_words
-from langgame.numeric.compiled import Floats, Ints
+from langgame.numeric.compiled import Flags, Floats, Ints, Longs
 from langgame.protocol import limits
 from langgame.worlds.world import Actions, Scene, per_actions
 
@@ -123,30 +123,38 @@ def complete(text: str, scene: Scene, picks: Sequence[Pick]) -> Completions:
     rows = _rows_of(recent, scene.actions)
     freshness = 0.5 ** (np.arange(len(recent))[::-1] / _HALF_LIFE)
 
-    def picked(marks: Sequence[bool]) -> Floats:
-        """By row: how often and how lately the action was meant in the marked picks."""
-        counted = np.array(marks, bool) & (rows >= 0)
-        return np.bincount(rows[counted], freshness[counted], len(scene.outcome_of)).astype(np.float64)
+    def picked(places: Sequence[int]) -> Floats:
+        """By row: how often and how lately the action was meant in the picks at those places."""
+        counted = np.array(places, np.intp)
+        counted = counted[rows[counted] >= 0]
+        sums = np.bincount(rows[counted], freshness[counted], len(scene.outcome_of))
+        return sums.astype(np.float64, copy=False)
 
-    habits = picked([True] * len(recent))
+    habits = picked(range(len(recent)))
     if not typed.strip():
-        return Completions(" ", _by_outcome(habits, scene), known=False, finished=False)
+        liked = np.flatnonzero(habits > 0)
+        return Completions(" ", _by_outcome(liked, habits[liked], scene), known=False, finished=False)
 
     words = list(dict.fromkeys(typed.split()))
-    matches = _BEGINS_PHRASE * picked([pick.keys.startswith(typed) for pick in recent])
-    matches += _WITHIN_PHRASE * picked(_with_words(recent, words))
-    matches += _labelled_with(index, words, len(matches))
-    matches[index.titles.beginning(typed)] += _BEGINS_TITLE
-    matches += (matches > 0) * _HABIT * habits / (1 + habits)
+    within = _with_words(recent, words)
+    begun = [place for place in within if recent[place].keys.startswith(typed)]
+    same = [place for place in begun if recent[place].keys == typed]
 
-    is_phrase = [pick.keys == typed for pick in recent]
-    exact = picked(is_phrase)
-    exact[index.titles.exactly(typed)] = 1
-    known = any(is_phrase) or bool(exact.any())
-    weights = _by_outcome(matches, scene)
-    has_rivals = ((weights > 0) & (_by_outcome(exact, scene) == 0)).any()
-    utterance = text if known else _with_whole_last_word(text, index, recent)
-    return Completions(utterance, weights, known=known, finished=known and not has_rivals)
+    matches = _BEGINS_PHRASE * picked(begun) + _WITHIN_PHRASE * picked(within)
+    labelled, closeness = _labelled_with(index, words, len(matches))
+    matches[labelled] += closeness
+    matches[index.titles.beginning(typed)] += _BEGINS_TITLE
+    matching = np.flatnonzero(matches > 0)
+    habits = habits[matching]
+    weights = _by_outcome(matching, matches[matching] + _HABIT * habits / (1 + habits), scene)
+
+    titled = index.titles.exactly(typed)
+    if not (same or len(titled)):
+        return Completions(_with_whole_last_word(text, index, recent), weights, known=False, finished=False)
+    exact = np.concatenate((titled, rows[same]))
+    meant = scene.outcome_of[exact[exact >= 0]]
+    has_rivals = np.delete(weights, meant[meant >= 0]).any()
+    return Completions(text, weights, known=True, finished=not has_rivals)
 
 
 def _rows_of(picks: Sequence[Pick], actions: Actions) -> Ints:
@@ -158,25 +166,32 @@ def _rows_of(picks: Sequence[Pick], actions: Actions) -> Ints:
     return rows
 
 
-def _with_words(picks: Sequence[Pick], words: Sequence[str]) -> list[bool]:
-    """For each pick, whether each of the words begins one of its own."""
-    marks = [True] * len(picks)
-    for word in words:
+def _with_words(picks: Sequence[Pick], words: Sequence[str]) -> Sequence[int]:
+    """The places of the picks in which each of the words begins one of their own."""
+    places: Sequence[int] = range(len(picks))
+    for word in sorted(words, key=len, reverse=True):  # a long word leaves the fewest
         start = f" {word}"
-        marks = [mark and start in pick.keys for mark, pick in zip(marks, picks, strict=True)]
-        if not any(marks):
-            break
-    return marks
+        places = [place for place in places if start in picks[place].keys]
+    return places
 
 
-def _labelled_with(index: _Index, words: Sequence[str], count: int) -> Floats:
-    """By row: 0 unless each word begins one in the action's name or labels; then more for whole words."""
-    found = np.zeros(count)
-    whole = np.zeros(count)
+def _labelled_with(index: _Index, words: Sequence[str], count: int) -> tuple[Longs, Floats]:
+    """The rows in whose name or labels each word begins one. Each weighs 1, and more for whole words."""
+    rows = np.arange(count)
     for word in words:
-        found[index.words.beginning(word)] += 1  # a row that is listed twice gains 1 all the same
-        whole[index.words.exactly(word)] += 1
-    return np.where(found == len(words), 1 + whole / len(words), 0.0)
+        rows = rows[_flags(index.words.beginning(word), count)[rows]]
+        if not len(rows):
+            return rows, np.zeros(0)
+    whole = np.zeros(len(rows))
+    for word in words:
+        whole += _flags(index.words.exactly(word), count)[rows]
+    return rows, 1 + whole / len(words)
+
+
+def _flags(rows: Ints, count: int) -> Flags:
+    flags = np.zeros(count, bool)
+    flags.put(rows, True)
+    return flags
 
 
 def _with_whole_last_word(text: str, index: _Index, picks: Sequence[Pick]) -> str:
@@ -187,13 +202,10 @@ def _with_whole_last_word(text: str, index: _Index, picks: Sequence[Pick]) -> st
     if not whole_text.endswith(last) or len(index.words.exactly(key)):
         return text
     start = f" {key}"
-    own = Counter(
-        word
-        for pick in picks
-        if start in pick.keys
-        for word, keys in zip(pick.words.split(" "), pick.keys.split(" "), strict=True)
-        if keys.startswith(key)
-    )
+    holding = [pick for pick in picks if start in pick.keys]
+    words = "".join([pick.words for pick in holding]).split(" ")
+    keys = "".join([pick.keys for pick in holding]).split(" ")
+    own = Counter([word for word, its in zip(words, keys, strict=True) if its.startswith(key)])
     if last in own:
         return text
     if own:
@@ -203,9 +215,10 @@ def _with_whole_last_word(text: str, index: _Index, picks: Sequence[Pick]) -> st
     return text
 
 
-def _by_outcome(matches: Floats, scene: Scene) -> Floats:
-    """The weight of each outcome's best allowed action, given how well each row matches."""
-    rows = np.flatnonzero((matches > 0) & (scene.outcome_of >= 0))
+def _by_outcome(rows: Longs, matches: Floats, scene: Scene) -> Floats:
+    """The weight of each outcome's best allowed action, given the rows that match and how well they do."""
+    outcomes = scene.outcome_of[rows]
+    allowed = outcomes >= 0
     weights = np.zeros(scene.outcomes)
-    np.maximum.at(weights, scene.outcome_of[rows], 1 + matches[rows])
+    np.maximum.at(weights, outcomes[allowed], 1 + matches[allowed])
     return weights

@@ -118,7 +118,9 @@ def _read(game: Projection[Model], call: ParserCall, reply: ParserReply) -> None
         reply.completions.weights = completions.weights.astype("<f8", copy=False).tobytes()
         reply.completions.known = completions.known
         reply.completions.finished = completions.finished
-        text = completions.utterance
+        text = reply.completions.utterance = completions.utterance
+        if text == call.listed:
+            return
     model = game.half.model
     readings.pack(model.literal.parse(model.filler.masked(text, scene), scene), reply.reading)
 
