@@ -326,10 +326,10 @@ def test_other_users_of_the_machine_can_reach_neither_the_data_nor_the_learners(
         service = strict.service(name)
         ports = [c.laddr.port for c in service.net_connections("tcp") if c.status == psutil.CONN_LISTEN]
         assert ports == [strict.metrics_port + offset]
-        inner = service.environ()["LANGGAME_INNER_ADDRESS"]
-        assert Path(inner.removeprefix("unix:")).parent.stat().st_mode & 0o777 == 0o700
+        (inner,) = {c.laddr for c in service.net_connections("unix") if c.laddr}
+        assert Path(inner).parent.stat().st_mode & 0o777 == 0o700
         method = {"parser": "ParserService/Parse", "pragmatics": "PragmaticsService/Listen"}[name]
-        with grpc.insecure_channel(inner) as channel, pytest.raises(grpc.RpcError) as refusal:
+        with grpc.insecure_channel(f"unix:{inner}") as channel, pytest.raises(grpc.RpcError) as refusal:
             admin = [("authorization", f"Bearer {strict.admin_token}")]
             next(channel.stream_stream(f"/langgame.v1.{method}")(iter([b""]), metadata=admin, timeout=60))
         assert refusal.value.code() == grpc.StatusCode.PERMISSION_DENIED

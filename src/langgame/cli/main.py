@@ -1,7 +1,5 @@
 """The `langgame` command. Its modules import their work only when called, which keeps `--help` quick."""
 
-import atexit
-import gc
 import logging
 import os
 import sys
@@ -23,8 +21,8 @@ from langgame.cli import (
     simulate,
     sweep,
 )
+from langgame.cli.ending import ending_cleanly
 from langgame.cli.terminal import tell
-from langgame.errors import LanggameError
 
 app = typer.Typer(
     help="A computer that learns your language from nothing. Start with: langgame serve",
@@ -85,22 +83,5 @@ def main() -> None:
 def _run() -> None:
     # The matrices are small: BLAS threads only compete for cores, and make sums depend on their number.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    atexit.register(gc.freeze)  # or Python ends by collecting all that numba imported, which is slow
-    try:
+    with ending_cleanly():
         app(prog_name="langgame")
-    except LanggameError as error:
-        tell(f"langgame: {error}")
-        sys.exit(1)
-    except UnicodeEncodeError as error:  # Python reads an argument's undecodable bytes as lone surrogates
-        tell(f"langgame: the character {error.object[error.start]!a} can't be written in {error.encoding}")
-        sys.exit(1)
-    except SystemError as error:  # how numba reports a Ctrl-C that comes while it returns an array
-        cause: BaseException = error
-        while cause.__cause__:
-            cause = cause.__cause__
-        if not isinstance(cause, KeyboardInterrupt):
-            raise
-        sys.exit(130)
-    except OSError as error:
-        tell(f"langgame: {error.filename}: {error.strerror}" if error.filename else f"langgame: {error}")
-        sys.exit(1)

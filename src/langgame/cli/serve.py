@@ -1,23 +1,14 @@
 """The `langgame serve` command."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from langgame.cli.arguments import DEFAULT_DATA, Data, Redis
+from langgame.cli.service import SERVICES, load_own_learners, run_service
 from langgame.errors import InputError
 from langgame.protocol import limits
-
-SERVICES = {
-    "game": "langgame.game.server:running",
-    "parser": "langgame.parser.server:running",
-    "pragmatics": "langgame.pragmatics.server:running",
-    "categories": "langgame.categories.server:running",
-    "web": "langgame.web.server:running",
-}
-_WITH_A_STORE = ("game", "pragmatics", "categories")
 
 
 def _option(name: str, metavar: str, description: str, **more: Any) -> Any:
@@ -105,28 +96,17 @@ def serve(
     """
     given = {name: value for name, value in locals().items() if name != "only"}
 
-    from pkgutil import resolve_name
-
-    from langgame.log.location import check_data_folder
     from langgame.rpc.options import Options
     from langgame.web.address import checked_url
 
     given["public_url"] = public_url and checked_url(public_url)
     options = Options(**given)
-    if own_learner:
-        from langgame.learning import own
-
-        own.load(own_learner)
     if only is None:
         from langgame.cli.supervisor import supervise
 
+        load_own_learners(options)
         supervise(list(SERVICES), options)
     elif only in SERVICES:
-        from langgame.rpc.serving import run
-
-        supervised = "LANGGAME_SUPERVISED" in os.environ
-        if supervised and not redis and only in _WITH_A_STORE:
-            check_data_folder(data)  # the supervisor made it, so an empty log would hide a loss
-        run(only, resolve_name(SERVICES[only]), options, supervised=supervised)
+        run_service(only, options, supervised=False)
     else:
         raise InputError(f"unknown service {only!r}; choose from {', '.join(SERVICES)}")

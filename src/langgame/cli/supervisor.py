@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import pickle
 import shutil
 import signal
 import socket
@@ -10,7 +11,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -71,21 +72,16 @@ class _Child:
         self.process.communicate()
 
     def _start(self) -> None:
-        # Options go in the environment, since other users can read a command line, and some are secret.
-        variables = {
-            f"LANGGAME_{name.upper()}": (" " if name == "own_learner" else os.pathsep).join(
-                map(str, value if isinstance(value, list) else [value])
-            )
-            for name, value in asdict(self.options).items()
-            if value
-        }
         self._started = time.monotonic()
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "langgame.cli", "serve", "--only", self.name],
+            [sys.executable, "-P", "-m", "langgame.cli.service", self.name],
             stdin=subprocess.PIPE,
-            env={**os.environ, **variables, "LANGGAME_SUPERVISED": "1"},
             start_new_session=True,
         )
+        # Options go down the pipe, since other users can read a command line, and some are secret.
+        assert self.process.stdin
+        with suppress(BrokenPipeError):  # it has been killed already, and will be started again
+            os.write(self.process.stdin.fileno(), pickle.dumps(self.options))
 
 
 def supervise(names: list[str], options: Options) -> None:
