@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from langgame.bench import bare, players, servers
+from langgame.bench import bare, memory, players, servers
 from langgame.bench.games import games, turns_of
 from langgame.bench.measure import Bench, Figure
 from langgame.client import Client
@@ -21,6 +21,7 @@ _ONE_AT_A_TIME = 30  # games
 
 
 def figures(bench: Bench) -> Iterator[Figure]:
+    yield from memory.figures(bench)
     with in_memory() as client:
         (seconds,) = _in_turn(games(bench), lambda record: players.unary(client, record))
     yield Figure("live turn, in_memory", "median", median(seconds), "turn")

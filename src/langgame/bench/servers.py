@@ -20,6 +20,7 @@ _POLL_SECONDS = 0.05
 class Served(NamedTuple):
     address: str
     web_address: str
+    categories_address: str
     pid: int
 
     def peak_mb(self) -> float | None:
@@ -27,14 +28,22 @@ class Served(NamedTuple):
         return sum(self.peaks_mb().values()) or None
 
     def peaks_mb(self) -> dict[str, float]:
-        """Return each service's peak of memory so far, by its name. Only Linux reports them."""
+        """Return each service's peak of memory so far, by its name."""
+        return {name: peak / 2**20 for name, peak in self._bytes("VmHWM").items()}
+
+    def resident_mb(self) -> float | None:
+        """Return the sum of their resident sizes in millions of bytes. Shared pages count for each."""
+        return sum(self._bytes("VmRSS").values()) / 1e6 or None
+
+    def _bytes(self, field: str) -> dict[str, int]:
+        """Only Linux reports them."""
         children = Path(f"/proc/{self.pid}/task/{self.pid}/children")
-        peaks = {}
+        sizes = {}
         for pid in children.read_text().split() if children.exists() else ():
             name = Path(f"/proc/{pid}/cmdline").read_text().strip("\0").split("\0")[-1]
             status = Path(f"/proc/{pid}/status").read_text()
-            peaks[name] = sum(map(int, re.findall(r"VmHWM:\s*(\d+)", status))) / 2**10
-        return peaks
+            sizes[name] = sum(map(int, re.findall(rf"{field}:\s*(\d+)", status))) * 1024
+        return sizes
 
 
 @contextmanager
@@ -75,7 +84,7 @@ def served(data: Path, redis_url: str | None) -> Iterator[Served]:
     command = [*LANGGAME, "serve", "--data", data, *(["--redis", redis_url] if redis_url else [])]
     command += ["--port", web, "--grpc-port", game, "--categories-port", categories]
     with running(command, data.with_suffix(".txt"), *ports) as pid:
-        yield Served(f"127.0.0.1:{game}", f"127.0.0.1:{web}", pid)
+        yield Served(f"127.0.0.1:{game}", f"127.0.0.1:{web}", f"127.0.0.1:{categories}", pid)
 
 
 def _listens(port: int) -> bool:
