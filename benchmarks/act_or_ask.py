@@ -1,4 +1,4 @@
-"""The act-or-ask tables of docs/own-actions.md and docs/learners.md.
+"""The act-or-ask tables of docs/learners.md.
 
     python benchmarks/act_or_ask.py ../shared
 

@@ -46,10 +46,12 @@ def test_the_docstrings_examples_hold(path):
     assert (failed, attempted > 0) == (0, True)
 
 
-@pytest.mark.parametrize("page", ["docs/own-actions.md", "README.md"])
-def test_the_guides_python_runs(server, page):
+@pytest.mark.parametrize("page", ["docs/own-actions.md", "docs/python-client.md", "README.md"])
+def test_the_guides_python_runs(server, tmp_path, page):
     code = "\n".join(blocks(page, "python")).replace("127.0.0.1:50051", server.address)
-    assert "off fan" in run(sys.executable, "-c", code.replace("langgame-data", str(server.data)))
+    assert "off fan" in run(
+        sys.executable, "-c", code.replace("langgame-data", str(server.data)), cwd=tmp_path
+    )
 
 
 def test_the_turn_with_grpcurl_runs(server):
