@@ -26,13 +26,14 @@ from langgame.game.applications.access import Access
 from langgame.game.applications.pools import Pools
 from langgame.game.applications.register import Applications
 from langgame.game.applications.rules import follow
-from langgame.game.effort import is_heavy_request
+from langgame.game.effort import is_heavy_request, is_heavy_turn
 from langgame.game.learner import Halves, RemoteLearner
 from langgame.game.library import Library
 from langgame.game.live import LiveGame
 from langgame.game.opening import opening, requested_world
 from langgame.game.progress import Progress
 from langgame.game.vectors import Vectors
+from langgame.history.application import ApplicationHistory
 from langgame.history.game import Asked
 from langgame.history.weights import StoredWeights
 from langgame.learning.table import DEFAULT_LEARNER, set_up
@@ -129,7 +130,7 @@ class Games:
                         list_id=progress.list_id,
                         limit=limit,
                     )
-                    await carry_out(describing, heavy=progress.world.large)
+                    await carry_out(describing, heavy=is_heavy_turn(progress.asked, limit))
                     view.offer.automatic = progress.offered.automatic
             if isinstance(request, GetRequest) and request.meanings and progress.started.learner:
                 learner = await game.learner()
@@ -175,13 +176,18 @@ class Games:
         if tokens.hash_of(token) not in game.token_hashes and not tokens.matches(token, self.admin_token):
             raise DeniedError(f"the token doesn't open game {game.id}")
 
-    async def admit(self, game: Progress, token: str, request: Message) -> None:
-        """As `authorise`, but the tokens of an application and of its user open that user's game too."""
+    async def admit(self, game: Progress, token: str, request: Message) -> ApplicationHistory | None:
+        """As `authorise`, but the tokens of an application and of its user open that user's game too.
+
+        For such a token it reads the application, and returns it so that the call needn't read it again.
+        """
         name = game.started.application
-        if name and name == application_of(token):
-            self.access.check_play(await self.applications.get(name), game, token, request)
-        else:
+        if not name or name != application_of(token):
             self.authorise(game, token)
+            return None
+        application = await self.applications.get(name)
+        self.access.check_play(application, game, token, request)
+        return application
 
     async def open(
         self,
@@ -271,12 +277,12 @@ class Games:
         """
         for _ in range(_ATTEMPTS):
             try:
-                await self.admit(game.progress, token, request)
+                application = await self.admit(game.progress, token, request)
                 if isinstance(request, RankRequest):
-                    await self._follow_application(game)
+                    await self._follow_application(game, application)
                     await self._encode_labels(game)
                 elif not isinstance(request, GetRequest):
-                    await self._command(game, request)
+                    await self._command(game, request, application)
                 return
             except UnavailableError:
                 raise
@@ -285,7 +291,7 @@ class Games:
                     raise
         raise UnavailableError("other writers keep changing the game; try again")
 
-    async def _command(self, game: LiveGame, request: Any) -> None:
+    async def _command(self, game: LiveGame, request: Any, application: ApplicationHistory | None) -> None:
         """Append the events that the rules give for a command, unless it is a retry."""
         progress = game.progress
         command = request.command_id
@@ -306,10 +312,11 @@ class Games:
         if self._command_rate:
             self._command_rate.take(game.name)
         if isinstance(request, _USING_ACTIONS):
-            await self._follow_application(game)
+            await self._follow_application(game, application)
         if isinstance(request, SayRequest | game_pb2.TeachRequest):
             await self._encode_labels(game)
 
+        heavy = is_heavy_request(request, progress.world)  # which may be a new edition by now
         events: Sequence[Event]
         if isinstance(request, SayRequest):
             asked, said = await carry_out(partial(rules.ask, progress, request), heavy=heavy)
@@ -328,13 +335,13 @@ class Games:
             assert progress.asked
             ranked = await game.ranked(request.rank + 1 if request.HasField("rank") else 0)
             choosing = partial(rules.choose, progress, request, progress.asked, ranked)
-            events = await carry_out(choosing, heavy=heavy)
+            events = await carry_out(choosing, heavy=heavy or is_heavy_turn(progress.asked))
         else:
             events = await carry_out(partial(_RULES[type(request)], progress, request), heavy=heavy)
             await self.vectors.record(progress, events)
         if not events:
             if await game.refresh():
-                await self._command(game, request)
+                await self._command(game, request, None)
             return
         if command:
             events[0].command_id = command
@@ -345,11 +352,14 @@ class Games:
         else:
             game.learn_soon()
 
-    async def _follow_application(self, game: LiveGame) -> None:
-        """Give a user the changes to their application's actions since they last came."""
+    async def _follow_application(self, game: LiveGame, application: ApplicationHistory | None) -> None:
+        """Give a user the changes to their application's actions since they last came.
+
+        `application` is as this call has read it, if it has.
+        """
         progress = game.progress
         if progress.started.application:
-            application = await self.applications.get(progress.started.application)
+            application = application or await self.applications.get(progress.started.application)
             if application.changed_at > progress.followed:
                 following = partial(follow, progress, application)
                 await game.append(await carry_out(following, heavy=bool(progress.further_actions)))

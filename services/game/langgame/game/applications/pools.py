@@ -33,9 +33,15 @@ class Pools:
         self._followers: dict[str, _Follower] = {}  # by application
 
     async def advise(self, game: Progress, utterance: str) -> Advice | None:
-        """There is none until the feed has been read to its end, which may hold an erasure."""
+        """There is none until the feed has been read to its end, which may hold an erasure.
+
+        The caller has just brought the game up to date with its application, so that isn't read again.
+        """
         name = game.started.application
-        if not name or not (application := await self._applications.get(name)).defined.shared:
+        if not name:
+            return None
+        application = await self._applications.as_far_as(name, game.followed)
+        if not application.defined.shared:
             return None
         if name not in self._followers:
             self._followers[name] = _Follower(self._log, application)
