@@ -11,8 +11,9 @@
 'lamp on'
 """
 
+from langgame.client.actions import action
 from langgame.client.asynchronous import AsyncApplication, AsyncClient, AsyncGame
-from langgame.client.calls import DEFAULT_ADDRESS, action
+from langgame.client.calls import DEFAULT_ADDRESS
 from langgame.client.offers import Candidate, Offer
 from langgame.client.synchronous import Application, Client, Game
 from langgame.protocol.slots import Duration, Number, Text

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
-from langgame.client.calls import Actions, ClientCalls, Named, _checking_text, action_messages, action_names
+from langgame.client.actions import Actions, Named, action_messages, action_names
+from langgame.client.calls import checking_text, new_command_id
+from langgame.client.client_calls import ClientCalls
 from langgame.v1 import application_pb2
-
-_COMMAND_ID_BYTES = 8
 
 Handle = TypeVar("Handle")
 View = TypeVar("View")
@@ -29,7 +28,7 @@ class ApplicationCalls(Generic[Handle, View, Erased]):
         self.name = defined.application.name
         self._note(defined)
 
-    @_checking_text
+    @checking_text
     def open(self, key: str | int, actions: Actions = (), *, token_seconds: int = 0) -> Handle:
         """Open the game of the user with that key, who is new or not.
 
@@ -52,7 +51,7 @@ class ApplicationCalls(Generic[Handle, View, Erased]):
         handle: Handle = self._call(request, game_in)
         return handle
 
-    @_checking_text
+    @checking_text
     def erase(self, key: str | int) -> Erased:
         """Erase a user. It returns the erasure, whose `done` says if the files are clean yet, or else None.
 
@@ -69,7 +68,7 @@ class ApplicationCalls(Generic[Handle, View, Erased]):
         )
         return erased
 
-    @_checking_text
+    @checking_text
     def change_actions(self, add: Actions = (), remove: Iterable[Named] = ()) -> View:
         """Add and remove actions for every user.
 
@@ -83,7 +82,7 @@ class ApplicationCalls(Generic[Handle, View, Erased]):
             name=self.name,
             add=action_messages(add),
             remove=action_names(remove),
-            command_id=os.urandom(_COMMAND_ID_BYTES).hex(),
+            command_id=new_command_id(),
         )
         view: View = self._call(request, self._note)
         return view

@@ -10,7 +10,9 @@ from typing import Any, Protocol, Self, TypeVar
 from google.protobuf.message import Message
 
 from langgame.client.applications import ApplicationCalls
-from langgame.client.calls import DEFAULT_ADDRESS, DEFAULT_TIMEOUT, ClientCalls, GameCalls, attempts
+from langgame.client.calls import DEFAULT_ADDRESS, DEFAULT_TIMEOUT, attempts
+from langgame.client.client_calls import ClientCalls
+from langgame.client.game_calls import GameCalls
 from langgame.client.offers import Offer
 from langgame.client.unary import Unary
 from langgame.errors import UnavailableError
