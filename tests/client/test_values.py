@@ -5,6 +5,7 @@ import csv
 import json
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -45,12 +46,6 @@ PICKS = [
     ("pay 20", "pay", {"amount": 20}),
     ("heat to 18", "heat", {"degrees": 18}),
 ]
-
-
-@pytest.fixture(scope="module")
-def client():
-    with in_memory() as client:
-        yield client
 
 
 def trained(client, **options):
@@ -144,6 +139,8 @@ def test_a_phrase_that_only_looks_like_a_template_can_be_taught(client):
     [
         ("heat", {"degrees": "warm"}, "'degrees' must be a number"),
         ("heat", {"degrees": True}, "'degrees' must be"),
+        ("heat", {"degrees": np.True_}, "'degrees' must be"),
+        ("heat", {"degrees": np.timedelta64(21, "m")}, "'degrees' must be"),
         ("heat", {"degrees": float("nan")}, "'degrees' must be"),
         ("heat", {"degrees": 10**400}, "'degrees' must be"),
         ("heat", {"degrees": 31}, "'degrees' must be at most 30"),
@@ -162,6 +159,19 @@ def test_a_bad_value_is_refused_by_name_and_nothing_is_logged(game, name, values
     with pytest.raises(InputError, match=f"pair 2: .*{cause}"):
         game.teach([("lamp", "on lamp"), ("anything", name, values)])
     assert game.get().number == number
+
+
+@pytest.mark.parametrize("number", [np.int64, np.uint8, np.float32])
+def test_numpy_numbers_serve_as_values_and_as_bounds(client, number):
+    slots = {"degrees": Number(min=number(5), max=number(30))}
+    game = client.start(
+        {"heat": intent("heat", slots), "note": intent("note", {"item": Text(max_length=np.int64(9))})}
+    )
+    game.say("heat to 21")
+    with pytest.raises(InputError, match="at most 30"):
+        game.choose("heat", values={"degrees": number(31)})
+    game.choose("heat", values={"degrees": number(21)})
+    assert game.say("heat to 21").candidates[0].values == {"degrees": 21}
 
 
 def test_bad_slots_are_refused(client):

@@ -1,10 +1,10 @@
 """The typed slots of an action, which are filled with values from the utterance."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TypeVar
+from numbers import Integral, Real
+from typing import TypeGuard, TypeVar
 
 from langgame.errors import InputError
 from langgame.protocol.limits import NAME_CHARS, UTTERANCE_CHARS
@@ -28,7 +28,7 @@ class Text:
     max_length: int = UTTERANCE_CHARS
 
     def __post_init__(self) -> None:
-        if type(self.max_length) is not int or not 1 <= self.max_length <= UTTERANCE_CHARS:
+        if not _is_whole(self.max_length) or not 1 <= self.max_length <= UTTERANCE_CHARS:
             raise InputError(f"Text: max_length must be a whole number from 1 to {UTTERANCE_CHARS}")
 
     def fault(self, value: object) -> str | None:
@@ -59,9 +59,9 @@ class Number:
 
     def fault(self, value: object) -> str | None:
         """Say why the value can't fill this slot, or return None if it can."""
-        if isinstance(value, bool) or not isinstance(value, int | float):
+        if not is_number(value):
             return f"must be a number, not {type(value).__name__}"
-        if abs(value) > MAX_NUMBER or math.isnan(value):
+        if not -MAX_NUMBER <= value <= MAX_NUMBER:
             return f"must be a number between -{MAX_NUMBER} and {MAX_NUMBER}"
         return _past_bounds(value, self.min, self.max)
 
@@ -91,6 +91,16 @@ class Duration:
 
 
 Slot = Text | Number | Duration
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    """Whether it is one of Python's or NumPy's numbers. A truth value isn't."""
+    return _is_whole(value) or (isinstance(value, Real) and not isinstance(value, Integral))
+
+
+def _is_whole(value: object) -> bool:
+    """NumPy's durations pass for `Integral`, but have no `__index__`."""
+    return isinstance(value, Integral) and hasattr(value, "__index__") and not isinstance(value, bool)
 
 
 def check_slots(slots: Mapping[str, Slot]) -> None:

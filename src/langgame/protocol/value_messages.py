@@ -8,7 +8,7 @@ from google.protobuf.internal.containers import MessageMap
 
 from langgame.errors import InputError
 from langgame.protocol.limits import UTTERANCE_CHARS
-from langgame.protocol.slots import MAX_NUMBER, Duration, Number, Slot, Text, Value
+from langgame.protocol.slots import MAX_NUMBER, Duration, Number, Slot, Text, Value, is_number
 from langgame.v1 import world_pb2
 
 _LONGEST_SECONDS = 315_576_000_000  # 10,000 years, the most that protobuf's Duration holds
@@ -54,12 +54,12 @@ def value_message(name: str, value: object) -> world_pb2.Value:
         message = world_pb2.Value()
         message.duration.FromTimedelta(value)
         return message
-    if isinstance(value, bool) or not isinstance(value, int | float):
+    if not is_number(value):
         kind = type(value).__name__
         raise InputError(f"the value of {name[:80]!r} must be text, a number or a timedelta, not {kind}")
     if fault := Number().fault(value):
         raise InputError(f"the value of {name[:80]!r} {fault}")
-    return world_pb2.Value(number=value)
+    return world_pb2.Value(number=float(value))
 
 
 def slots_from(messages: Mapping[str, world_pb2.Slot]) -> dict[str, Slot]:
