@@ -4,9 +4,10 @@ import pytest
 from hypothesis import settings
 
 from langgame.embedded import in_memory
+from langgame.log.location import open_counts, open_log
 from langgame.sources.reading import read_records
 from tests.needs import SHARED, lacking
-from tests.system import System
+from tests.system import Redis, System
 
 pytest_plugins = ["tests.selection"]
 
@@ -43,3 +44,32 @@ def memory():
     """A client with no server."""
     with in_memory() as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def client():
+    """A client with no server, which the tests of one file share."""
+    with in_memory() as shared_client:
+        yield shared_client
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def place(request, tmp_path):
+    """An empty store of each kind."""
+    if request.param == "sqlite":
+        yield tmp_path / "data"
+    else:
+        with Redis(tmp_path / "redis") as redis:
+            yield redis.url
+
+
+@pytest.fixture
+async def log(place):
+    async with open_log(place) as opened:
+        yield opened
+
+
+@pytest.fixture
+async def counts(place):
+    async with open_counts(place) as opened:
+        yield opened

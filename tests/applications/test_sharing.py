@@ -20,12 +20,6 @@ from tests.system import System
 ACTIONS = ["a", "b", "c", "d", "e"]
 
 
-@pytest.fixture(scope="module")
-def client():
-    with in_memory() as client:
-        yield client
-
-
 @pytest.fixture
 def home(client, request):
     return client.application(f"home-{hash(request.node.name) % 10**9}", ACTIONS, shared=True)

@@ -12,12 +12,6 @@ from tests.applications.stores import events_in, verified
 LAMPS = ["lamp on", "lamp off"]
 
 
-@pytest.fixture(scope="module")
-def client():
-    with in_memory() as client:
-        yield client
-
-
 @pytest.fixture
 def home(client, request):
     return client.application(f"home-{hash(request.node.name) % 10**9}", LAMPS)

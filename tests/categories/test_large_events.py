@@ -1,26 +1,14 @@
 """The players' model reads the log a few megabytes at a time, however large the games' events are."""
 
-import pytest
-
 from langgame.categories.service.catalogue import Catalogue
 from langgame.log.location import open_log
 from langgame.log.store import PAGE_BYTES
 from langgame.log.streams import GAME, stamped
 from langgame.v1.events_pb2 import Event, GameStarted, UtteranceReceived
 from tests.categories.test_projections import LINES, offline, state
-from tests.system import Redis
 
 TURNS = 10
 LONG_LIST = ["x" * 200] * (PAGE_BYTES // 400)  # just over half a page
-
-
-@pytest.fixture(params=["sqlite", "redis"])
-def place(request, tmp_path):
-    if request.param == "sqlite":
-        yield tmp_path / "data"
-    else:
-        with Redis(tmp_path / "redis") as server:
-            yield server.url
 
 
 async def test_large_events_are_read_in_small_pages_and_all_learned(place, tmp_path, monkeypatch):

@@ -60,12 +60,6 @@ def place(request, tmp_path):
 
 
 @pytest.fixture
-async def log(place):
-    async with open_log(place) as opened:
-        yield opened
-
-
-@pytest.fixture
 def folder(tmp_path):
     return tmp_path / "checkpoints"
 

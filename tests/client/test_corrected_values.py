@@ -1,21 +1,12 @@
 """Values that a user has corrected aren't acted on."""
 
-import pytest
-
 from langgame.client import Number, Text, intent
-from langgame.embedded import in_memory
 
 ACTIONS = {
     "off": intent("off", {"device": "lamp"}),
     "pay": intent("pay", {"amount": Number()}),
     "note": intent("note", {"item": Text()}),
 }
-
-
-@pytest.fixture(scope="module")
-def client():
-    with in_memory() as client:
-        yield client
 
 
 def test_a_number_that_was_not_said_teaches_the_action_alone(client):

@@ -23,12 +23,6 @@ DOOR = ["lock", "unlock", "heater", "radio"]
 PROBES = ["ship it", "secure the house", "ship", "weather", "warm"]
 
 
-@pytest.fixture(scope="module")
-def client():
-    with in_memory() as client:
-        yield client
-
-
 def pick(game, utterance, action):
     game.say(utterance)
     return game.choose(action) if action else game.reject()

@@ -1,8 +1,5 @@
 """Erasing a game and scrubbing the files, on both back ends."""
 
-# The stores' fixtures are imported.
-# ruff: noqa: F401, F811
-
 import asyncio
 import shutil
 import sqlite3
@@ -24,7 +21,7 @@ from langgame.log.tombstones import Tombstones, read_tombstones
 from langgame.rpc.tokens import new_token
 from langgame.sources.restoring import restore_log
 from langgame.v1.events_pb2 import ErasureRequested, Event, GameErased, GameStarted, UtteranceReceived
-from tests.log.test_stores import counts, fed, log, place, said
+from tests.log.test_stores import fed, said
 from tests.needs import ROOT
 from tests.studies.test_erasure import holders
 from tests.system import Redis, wait_for

@@ -1,8 +1,5 @@
 """Erasures that 0.1.0 asked for or finished, and what they mean for other games and for backups."""
 
-# The stores' fixtures are imported.
-# ruff: noqa: F401, F811
-
 import asyncio
 
 import pytest
@@ -18,7 +15,7 @@ from langgame.sources.exporting import export_log
 from langgame.sources.restoring import restore_log
 from langgame.v1.events_pb2 import ErasureRequested, Event, GameErased, GameStarted
 from tests.log.test_erasing import ID, STREAM, play, saved, scrubbed
-from tests.log.test_stores import log, place, said
+from tests.log.test_stores import said
 from tests.needs import ROOT
 from tests.system import System
 

@@ -5,32 +5,10 @@ import asyncio
 import pytest
 
 from langgame.errors import ConflictError, InputError
-from langgame.log.location import open_counts, open_log
+from langgame.log.location import open_log
 from langgame.log.store import PAGE, StoredCounts
 from langgame.log.streams import stamped
 from langgame.v1.events_pb2 import Event, UtteranceReceived
-from tests.system import Redis
-
-
-@pytest.fixture(params=["sqlite", "redis"])
-def place(request, tmp_path):
-    if request.param == "sqlite":
-        yield tmp_path / "data"
-    else:
-        with Redis(tmp_path / "redis") as redis:
-            yield redis.url
-
-
-@pytest.fixture
-async def log(place):
-    async with open_log(place) as opened:
-        yield opened
-
-
-@pytest.fixture
-async def counts(place):
-    async with open_counts(place) as opened:
-        yield opened
 
 
 def said(stream, after, *texts):
