@@ -43,14 +43,18 @@ class Loop:
     @cached_property
     def dispatcher(self) -> Any:
         """numba's function, which holds machine code for each combination of argument types."""
-        from langgame.numeric.compiled_cache import cached_dispatcher
+        from langgame.numeric.dispatch import Dispatcher
 
-        return cached_dispatcher(self.function, self.options)
+        return Dispatcher(self)
 
     @property
     def _numba_type_(self) -> Any:
         """What numba asks for when one compiled function calls another."""
         return self.dispatcher._numba_type_
+
+    def __reduce__(self) -> str:
+        """Pickle it by its name, like a function."""
+        return self.function.__qualname__
 
     def _first_call(self, *arguments: Any, **named: Any) -> Any:
         self.__call__ = self.dispatcher

@@ -5,13 +5,16 @@ numba's own raises where no folder can be written or a file is damaged, and runs
 
 # mypy: allow-untyped-calls
 
+import os
 import pickle
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-import numba
 from numba.core import caching, config, serialize
 
 
@@ -41,6 +44,17 @@ class _Checked(caching.CompileResultCacheImpl):
         return super().rebuild(target_context, pickle.loads(data))
 
 
+class _Files(caching.IndexDataCacheFile):
+    """One function's files, which several processes may write and read at once."""
+
+    def save(self, key: Any, data: Any) -> None:
+        # numba takes the first free number, as another writer might, and lists the file before it writes it.
+        types, processor, _ = key
+        name = self._data_name(crc32(repr((types, processor)).encode()))
+        self._save_data(name, data)
+        self._save_index({**self._load_index(), key: name})
+
+
 class Cache(caching.FunctionCache):
     """A function that can't be loaded is compiled again, and one that can't be saved still runs."""
 
@@ -48,6 +62,14 @@ class Cache(caching.FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _Files(self.cache_path, self._impl.filename_base, stamp)
+
+    def holds(self, sig: Any, target_context: Any) -> bool:
+        """Say whether code for these types is stored. This is much quicker than loading it."""
+        with suppress(Exception):  # a damaged index
+            return self._cache_file.load(self._index_key(sig, target_context.codegen())) is not None
+        return False
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -62,13 +84,7 @@ class Cache(caching.FunctionCache):
             super().save_overload(sig, data)
 
 
-def cached_dispatcher(function: Callable[..., Any], options: dict[str, Any]) -> Any:
-    """Return numba's function for `function`. It compiles nothing until it is called."""
-    shared: dict[str, Any] = {
-        "error_model": "numpy",
-        "no_cfunc_wrapper": True,  # nothing calls from C, and it compiles sooner
-        "nogil": True,  # so that a long loop for one game holds up no other
-    }
-    dispatcher: Any = numba.njit(**shared, **options)(function)
-    dispatcher._cache = Cache(function)  # what `cache=True` does with numba's own class
-    return dispatcher
+@cache
+def jobs_folder() -> Path:
+    """Where work is left for the background process: in the cache, and apart for each Python."""
+    return Path(Cache(jobs_folder.__wrapped__).cache_path, f"jobs-{crc32(os.fsencode(sys.prefix)):x}")
