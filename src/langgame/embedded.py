@@ -18,6 +18,7 @@ from langgame.game.erasures import Erasures
 from langgame.game.games import Games
 from langgame.game.learner import Halves
 from langgame.log.location import open_counts, open_log
+from langgame.numeric.waiting import interpret_while_compiling
 from langgame.parser.models import Models
 from langgame.pragmatics.listeners import Listeners
 from langgame.rpc.tokens import new_token
@@ -28,7 +29,7 @@ from langgame.v1.pragmatics_pb2 import PragmaticsCall, PragmaticsReply
 
 Reply = TypeVar("Reply")
 
-_TIMEOUT = 120  # seconds: the first call after an install compiles the learner
+_TIMEOUT = 120  # seconds: the first large call after an install waits for the compiler
 
 _open_folders: dict["_System", Path] = {}
 """The data folders in use. A forked child inherits its parent's entries."""
@@ -132,6 +133,7 @@ class _System:
             _open_folders.pop(self, None)
 
     async def _assemble(self, data: Path | None) -> Games:
+        interpret_while_compiling()
         log = await self._stores.enter_async_context(open_log(data))
         counts = await self._stores.enter_async_context(open_counts(None))
         models = Models()

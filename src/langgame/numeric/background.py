@@ -48,7 +48,7 @@ def hand_over(folder: Path, job: Callable[[], object], *, urgent: bool) -> bool:
 def call_off(cache: Path) -> None:
     """Drop the jobs that are left anywhere under a folder, and wait for any that is under way."""
     for path in list(cache.rglob("lock")):
-        for job in _jobs(path.parent):
+        for job in set(path.parent.iterdir()) - {path}:
             job.unlink(missing_ok=True)
         with path.open() as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)

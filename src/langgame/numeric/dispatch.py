@@ -27,7 +27,7 @@ class Dispatcher(CPUDispatcher):
     def _compile_for_args(self, *arguments: Any) -> Any:
         """numba calls this when it holds no code for these arguments, and then calls what it returns."""
         types = tuple(map(self.typeof_pyval, arguments))
-        if not self._cache.holds(types, self.targetctx):
-            if stand_in := meanwhile(self._loop, types, jobs_folder()):
-                return stand_in
-        return super()._compile_for_args(*arguments)
+        is_cached = self._cache.holds(types, self.targetctx)
+        if not is_cached and (stand_in := meanwhile(self._loop, types, jobs_folder())):
+            return stand_in
+        return super()._compile_for_args(*arguments)  # type: ignore[misc]  # numba's stubs leave it out

@@ -18,10 +18,10 @@ from langgame.numeric.compiled import Loop
 _LARGEST_EXPONENT = 709.0  # past it, `math.exp` may raise
 
 
-def interpret(loop: Loop, *arguments: Any) -> Any:
+def interpret(loop: Loop, /, *arguments: Any, **named: Any) -> Any:
     """Return what the compiled function would. Arrays that it would change are changed."""
     with np.errstate(all="ignore"):
-        return _plain(_in_python(loop)(*arguments))
+        return _plain(_in_python(loop)(*arguments, **named))
 
 
 @cache
@@ -30,8 +30,12 @@ def _in_python(loop: Loop) -> Callable[..., Any]:
     code = loop.function.__code__
     names = loop.function.__globals__
     used = {name: _stand_in(names[name]) for name in code.co_names if name in names}
-    function = FunctionType(code, used, argdefs=loop.function.__defaults__)
-    return lambda *arguments: function(*map(_widened, arguments))
+    function = FunctionType(code, names | used, argdefs=loop.function.__defaults__)
+
+    def call(*arguments: Any, **named: Any) -> Any:
+        return function(*map(_widened, arguments), **{name: _widened(named[name]) for name in named})
+
+    return call
 
 
 def _stand_in(value: Any) -> Any:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from langgame.learning.warm_up import warm_up_literal_halves
+from langgame.numeric.waiting import interpret_while_compiling
 from langgame.parser.models import Models
 from langgame.rpc import tokens
 from langgame.rpc.options import Options
@@ -37,6 +38,7 @@ class Parser(parser_pb2_grpc.ParserServiceServicer):
 @asynccontextmanager
 async def running(options: Options) -> AsyncIterator[None]:
     warm_up_literal_halves()
+    interpret_while_compiling()
     models = Models()
     add = partial(parser_pb2_grpc.add_ParserServiceServicer_to_server, Parser(models, options.service_secret))
     async with (

@@ -8,6 +8,7 @@ from typing import Any
 from langgame.errors import LanggameError
 from langgame.learning.warm_up import warm_up_ranking_halves
 from langgame.log.location import open_counts
+from langgame.numeric.waiting import interpret_while_compiling
 from langgame.pragmatics.listeners import Listeners
 from langgame.rpc import tokens
 from langgame.rpc.metrics import lagging
@@ -42,6 +43,7 @@ class Pragmatics(pragmatics_pb2_grpc.PragmaticsServiceServicer):
 async def running(options: Options) -> AsyncIterator[None]:
     async with open_counts(options.location) as counts:
         warm_up_ranking_halves()
+        interpret_while_compiling()
         listeners = Listeners(counts)
         servicer = Pragmatics(listeners, options.service_secret)
         add = partial(pragmatics_pb2_grpc.add_PragmaticsServiceServicer_to_server, servicer)
