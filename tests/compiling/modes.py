@@ -18,7 +18,11 @@ from langgame.numeric.interpreted import interpret
 
 GOLDEN = Path(__file__).parents[1] / "golden" / "log.jsonl.gz"
 CALLS_BETWEEN_SWITCHES = 101
-REQUESTS = {"note buy oat milk": "buy oat milk", "note call the vet at 5": "call the vet at 5", "记下 买茶": "买茶"}
+REQUESTS = {
+    "note buy oat milk": "buy oat milk",
+    "note call the vet at 5": "call the vet at 5",
+    "记下 买茶": "买茶",
+}
 
 
 def set_mode(mode):
@@ -63,7 +67,7 @@ def semantic_lists_with_values():
     from langgame.worlds.custom import world_of
 
     chance = np.random.default_rng(0)
-    plain = world_of([intent("note", {"item": Text()}), intent("stop")]).scene("")
+    plain = world_of([intent("note", {"item": Text()}), intent("stop", {})]).scene("")
     learner = Learner(set_up("semantic"))
     for utterance, item in REQUESTS.items():
         spans = [(0, 2), (2, len(utterance))]

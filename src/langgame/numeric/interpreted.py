@@ -44,7 +44,18 @@ def _stand_in(value: Any) -> Any:
     return _NUMPY if value is np else value
 
 
-class _Narrow(np.ndarray[Any, Any]):
+class _Array(np.ndarray[Any, Any]):
+    """A view of an array that adds its numbers up one by one, where NumPy would pair them."""
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """Have `max` and its like give a number, as a plain array's do."""
+        return _widened(array[()] if return_scalar else array)
+
+    def sum(self) -> Any:  # type: ignore[override]
+        return self.cumsum()[-1] if self.size else super().sum()
+
+
+class _Narrow(_Array):
     """A view of an array of numbers with fewer than 64 bits, which are widened as they are read."""
 
     def __getitem__(self, index: Any) -> Any:
@@ -59,12 +70,13 @@ _WIDE: dict[str, Any] = {"i": np.int64, "u": np.int64, "f": np.float64}  # by Nu
 
 
 def _widened(value: Any) -> Any:
-    if type(value) is int:
+    if type(value) is int or isinstance(value, np.integer):
         return np.int64(value)
-    if type(value) is float:
+    if isinstance(value, float | np.floating):
         return np.float64(value)
-    if isinstance(value, np.ndarray) and value.dtype.kind in _WIDE and value.itemsize < 8:
-        return value.view(_Narrow)
+    if isinstance(value, np.ndarray):
+        is_narrow = value.dtype.kind in _WIDE and value.itemsize < 8
+        return value.view(_Narrow if is_narrow else _Array)
     return _each(_widened, value) if isinstance(value, tuple) else value
 
 
@@ -72,7 +84,7 @@ def _plain(value: Any) -> Any:
     """Give a result the types that compiled code returns."""
     if isinstance(value, np.generic):
         return value.item()
-    if isinstance(value, _Narrow):
+    if isinstance(value, _Array):
         return value.view(np.ndarray)
     return _each(_plain, value) if isinstance(value, tuple) else value
 
