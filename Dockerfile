@@ -28,12 +28,13 @@ COPY --from=libraries /opt/langgame /opt/langgame
 ENV PATH=/opt/langgame/bin:$PATH HOME=/home/langgame NUMBA_CACHE_DIR=/home/langgame/compiled \
     LANGGAME_DATA=/langgame LANGGAME_HOST=0.0.0.0 LANGGAME_METRICS_PORT=9100
 COPY --from=package /package /package
-# One start compiles the inner loops, so that no container has to.
+# One start and one small training compile the inner loops, so that no container has to.
 RUN pip install --quiet --no-cache-dir --no-deps /package/*.whl && mv /package/service-ready /usr/local/bin \
  && useradd --uid 10001 --create-home langgame && install -d -o 10001 -g 10001 -m 700 /langgame /learners /home/langgame/.cache \
- && { langgame serve --host 127.0.0.1 --data /tmp/first 2>/tmp/first.log & } \
+ && echo "compile this" >/tmp/first.txt && langgame categories train /tmp/first.txt --model coarse -o /tmp/first.npz \
+ && { LANGGAME_COMPILE_FIRST=1 langgame serve --host 127.0.0.1 --data /tmp/first 2>/tmp/first.log & } \
  && until grep -q "is ready" /tmp/first.log; do kill -0 $! || { cat /tmp/first.log; exit 1; }; sleep 1; done \
- && kill $! && wait && rm -r /tmp/first /tmp/first.log && chown -R langgame: /home/langgame
+ && kill $! && wait && rm -r /tmp/first /tmp/first.* && chown -R langgame: /home/langgame
 USER 10001:10001
 WORKDIR /home/langgame
 EXPOSE 8000 50051 50052

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 
+from langgame.bench import first_turn
 from langgame.bench.games import PLAIN, copies, games, plain_seconds, turns_of
 from langgame.bench.measure import LANGGAME, Bench, Figure, run_process
 
@@ -20,6 +21,7 @@ def starts(bench: Bench) -> Iterator[Figure]:
         rounds = [(run_process(command), run_process([*python, *baseline])) for _ in range(bench.size(20))]
         ours, theirs = map(min, zip(*rounds, strict=True))
         yield Figure(what, "", ours.seconds, "run", name, theirs.seconds, slower=target, peak_mb=ours.peak_mb)
+    yield from first_turn.figures(bench)
 
 
 def logs(bench: Bench) -> Iterator[Figure]:

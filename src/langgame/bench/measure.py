@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from langgame.errors import LanggameError
+from langgame.numeric.waiting import COMPILE_FIRST
 
 LANGGAME = (sys.executable, "-m", "langgame.cli")
 ERROR_CHARS = 300  # of the end of a failed process's output, which a message quotes
@@ -36,6 +37,7 @@ class Bench:
     players: Path | None  # recorded games; without them, simulated ones are used
     corpus: Path | None  # a large corpus; without it, text is generated
     redis: str | None  # a redis-server program
+    release: Path | None = None  # the Python of another release, whose first turns are timed beside ours
 
     def size(self, full: int) -> int:
         return max(full // _QUICK_DIVISOR, 1) if self.quick else full
@@ -82,7 +84,9 @@ def best_of(times: int, work: Callable[[], object]) -> float:
     return min(seconds)
 
 
-def run_process(command: Sequence[object], times: int = 1) -> Run:
+def run_process(
+    command: Sequence[object], times: int = 1, *, environment: dict[str, str] | None = None
+) -> Run:
     """Run a whole process some times, from its start to its end, and return the quickest run."""
     runs = []
     for _ in range(times):
@@ -92,7 +96,7 @@ def run_process(command: Sequence[object], times: int = 1) -> Run:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 text=True,
-                env=clean_environment(),
+                env=environment or clean_environment(),
             )
             if done.returncode:
                 raise LanggameError(f"a benchmark's command failed: {done.stderr.strip()[-ERROR_CHARS:]}")
@@ -102,5 +106,9 @@ def run_process(command: Sequence[object], times: int = 1) -> Run:
 
 
 def clean_environment() -> dict[str, str]:
-    """Return the environment without LANGGAME_* variables, which could name a real store."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("LANGGAME_")}
+    """Return the environment without LANGGAME_* variables, which could name a real store.
+
+    The one that it does have makes sure that what is timed is machine code.
+    """
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("LANGGAME_")}
+    return kept | {COMPILE_FIRST: "1"}

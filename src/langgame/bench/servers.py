@@ -3,13 +3,14 @@
 import re
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from langgame.bench.measure import ERROR_CHARS, LANGGAME, clean_environment
+from langgame.bench.measure import ERROR_CHARS, clean_environment
 from langgame.errors import LanggameError
 from langgame.rpc.serving import free_ports
 
@@ -47,11 +48,14 @@ class Served(NamedTuple):
 
 
 @contextmanager
-def running(command: Sequence[object], output: Path, *ports: int) -> Iterator[int]:
+def running(
+    command: Sequence[object], output: Path, *ports: int, environment: dict[str, str] | None = None
+) -> Iterator[int]:
     """Yield the process's id once it listens on the ports."""
+    environment = environment or clean_environment()
     with (
         output.open("a") as file,
-        subprocess.Popen(list(map(str, command)), stdout=file, stderr=file, env=clean_environment()) as child,
+        subprocess.Popen(list(map(str, command)), stdout=file, stderr=file, env=environment) as child,
     ):
         try:
             deadline = time.monotonic() + _START_SECONDS
@@ -78,12 +82,26 @@ def redis(program: str, folder: Path) -> Iterator[str]:
 
 
 @contextmanager
-def served(data: Path, redis_url: str | None) -> Iterator[Served]:
+def served(
+    data: Path,
+    redis_url: str | None,
+    *,
+    python: str = sys.executable,
+    environment: dict[str, str] | None = None,
+) -> Iterator[Served]:
     """Run all of `langgame serve`, with its defaults."""
     ports = web, game, categories = free_ports(3)
-    command = [*LANGGAME, "serve", "--data", data, *(["--redis", redis_url] if redis_url else [])]
+    command = [
+        python,
+        "-m",
+        "langgame.cli",
+        "serve",
+        "--data",
+        data,
+        *(["--redis", redis_url] if redis_url else []),
+    ]
     command += ["--port", web, "--grpc-port", game, "--categories-port", categories]
-    with running(command, data.with_suffix(".txt"), *ports) as pid:
+    with running(command, data.with_suffix(".txt"), *ports, environment=environment) as pid:
         yield Served(f"127.0.0.1:{game}", f"127.0.0.1:{web}", f"127.0.0.1:{categories}", pid)
 
 
