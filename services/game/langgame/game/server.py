@@ -17,6 +17,7 @@ from langgame.game.studies.register import Register
 from langgame.game.studies.running import read_studies
 from langgame.learning.weights import read_weights
 from langgame.log.location import open_log
+from langgame.numeric.waiting import interpret_while_compiling
 from langgame.rpc.options import Options
 from langgame.rpc.serving import listening, repeating
 from langgame.v1.admin_pb2_grpc import add_AdminServiceServicer_to_server
@@ -30,6 +31,7 @@ from langgame.worlds.table import own_worlds
 @asynccontextmanager
 async def running(options: Options) -> AsyncIterator[None]:
     own_worlds()  # so that one that can't be loaded stops the start, and not a game
+    interpret_while_compiling()  # for the pools of applications that share
     weights = read_weights(options.weights) if options.weights else None
     async with open_log(options.location) as log, open_log(None) as preview_log, routing(options) as halves:
         games = Games(log, halves, options.admin_secret, weights)
