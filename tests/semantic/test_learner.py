@@ -26,13 +26,6 @@ from tests.tiny_encoder import SYNONYMS, write_encoder
 ACTIONS = [english for english, _ in SYNONYMS]
 
 
-@pytest.fixture
-def tiny(tmp_path, monkeypatch):
-    write_encoder(tmp_path / "model")
-    monkeypatch.setenv(VARIABLE, str(tmp_path / "model"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-
-
 def first(game, text):
     return game.say(text).candidates[0].action
 

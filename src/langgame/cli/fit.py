@@ -34,7 +34,7 @@ def fit(
     Example: langgame fit players/ -o weights.npz
     """
     from langgame.experiments.fitting.fit import FITTED, Fitter
-    from langgame.experiments.fitting.semantic import fit_semantic
+    from langgame.experiments.fitting.semantic import SEMANTIC, fit_semantic
     from langgame.files.writing import replacing
     from langgame.learning.weights import ANY, shipped
     from langgame.sources.reading import expand, read_records
@@ -60,5 +60,9 @@ def fit(
         file.write(weights.data)
     for world, players in fitter.worlds.items():
         name = "own actions" if world == ANY else world
-        tell(f"{name}: fitted on {players:,} player{'s' * (players != 1)}")
+        if semantic:  # which takes only some of the games
+            games = len(weights.models[SEMANTIC, world].games)
+            tell(f"{name}: fitted on {games:,} game{'s' * (games != 1)}")
+        elif world == ANY or not decision_only:
+            tell(f"{name}: fitted on {players:,} player{'s' * (players != 1)}")
     tell(f"wrote {output}, with the hash {weights.digest}")
