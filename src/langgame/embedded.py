@@ -17,6 +17,7 @@ from langgame.game.applications.desk import Desk
 from langgame.game.erasures import Erasures
 from langgame.game.games import Games
 from langgame.game.learner import Halves
+from langgame.game.snapshots import SnapshotStore
 from langgame.log.location import open_counts, open_log
 from langgame.numeric.waiting import interpret_while_compiling
 from langgame.parser.models import Models
@@ -150,7 +151,9 @@ class _System:
             listeners.unsaved.clear()  # no other process will read the counts, so they need no saving
             return reply
 
-        return Games(log, lambda _: Halves(parser, pragmatics), self.admin_token)
+        games = Games(log, lambda _: Halves(parser, pragmatics), self.admin_token)
+        games.snapshots = SnapshotStore(data) if data else None
+        return games
 
 
 class _Awaited:

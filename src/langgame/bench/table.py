@@ -2,7 +2,17 @@
 
 from collections.abc import Callable, Iterator
 
-from langgame.bench import applications, categories, commands, crowding, keystrokes, learners, live, values
+from langgame.bench import (
+    applications,
+    categories,
+    commands,
+    crowding,
+    keystrokes,
+    learners,
+    live,
+    restart,
+    values,
+)
 from langgame.bench.measure import Bench, Figure
 
 _ROUNDS_TO_ONE = 0.9995  # at three significant digits
@@ -13,6 +23,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "values": values.figures,
     "logs": commands.logs,
     "live": live.figures,
+    "restart": restart.figures,
     "applications": applications.figures,
     "keystrokes": keystrokes.figures,
     "crowding": crowding.figures,

@@ -1,6 +1,6 @@
 """A player's phrases as text: which are the same, and which were picked for what."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import regex
@@ -79,6 +79,13 @@ class Picks:
         words = spaced_words(utterance[: limits.NAME_CHARS])
         self.all.append(Pick(number, action, words, keystrokes(words)))
         self.nbytes += self.all[-1].nbytes
+
+    def __getstate__(self) -> dict[str, Any]:
+        """In columns, the picks pickle ten times as fast."""
+        return vars(self) | {"all": list(zip(*self.all, strict=True))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, all=list(map(Pick._make, zip(*state["all"], strict=True))))
 
     def back_to(self, head: int) -> None:
         """Drop the picks that came after that event."""

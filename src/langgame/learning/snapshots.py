@@ -19,12 +19,12 @@ class Undoable(Generic[T]):
 
     def __init__(self, fresh: Callable[[], T]) -> None:
         """`fresh` makes a model that has learned nothing."""
-        self._fresh = fresh
+        self.fresh = fresh
         self.restart()
 
     def restart(self) -> None:
         """Forget all that was learned."""
-        self.model = self._fresh()
+        self.model = self.fresh()
         self.head = 0
         self.turns = 0  # how many feedbacks the model has taken
         self._snapshots: dict[int, tuple[int, T]] = {}  # `turns` and the model, by head, from the oldest
@@ -50,14 +50,21 @@ class Undoable(Generic[T]):
             return True
         if head and head not in self._snapshots:
             return False
-        self._snapshots = {earlier: saved for earlier, saved in self._snapshots.items() if earlier <= head}
+        self._drop_after(head)
         self.head = head
         self.turns = 0
-        self.model = self._fresh()  # frees the present one before a copy is made
+        self.model = self.fresh()  # frees the present one before a copy is made
         if head:
             self.turns, model = self._snapshots[head]
             self.model = deepcopy(model)
         return True
+
+    def adopt(self, model: T, *, head: int, turns: int) -> None:
+        """Go to a state that was kept elsewhere."""
+        self._drop_after(head)
+        self.model = model
+        self.head = head
+        self.turns = turns
 
     def learned(self, head: int, *, snapshots: int = SNAPSHOTS) -> None:
         """Note that the model has taken one more feedback, and that there is room for so many snapshots."""
@@ -67,6 +74,9 @@ class Undoable(Generic[T]):
         if snapshots and self.turns % _spacing(self.turns) == 0:
             self.keep(snapshots - 1)
             self._snapshots[head] = self.turns, deepcopy(self.model)
+
+    def _drop_after(self, head: int) -> None:
+        self._snapshots = {earlier: saved for earlier, saved in self._snapshots.items() if earlier <= head}
 
 
 def _spacing(turns: int) -> int:

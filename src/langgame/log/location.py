@@ -14,6 +14,7 @@ Location = Path | str | None
 """A data folder, a Redis URL, or None for memory."""
 
 LOG_FILE = "log.sqlite"
+COUNTS_FILE = "counts.sqlite"
 
 
 def private_folder(folder: Path) -> Path:
@@ -66,7 +67,7 @@ async def open_counts(location: Location) -> AsyncIterator[Counts]:
 
         counts = RedisCounts(await connect(location, writing=True))
     else:
-        counts = SqliteCounts(location and private_folder(location) / "counts.sqlite")
+        counts = SqliteCounts(location and private_folder(location) / COUNTS_FILE)
     try:
         yield counts
     finally:

@@ -12,7 +12,7 @@ from langgame.errors import ConflictError, DamagedError, LanggameError
 from langgame.log.backup import PLAYERS_MODEL
 from langgame.log.erasure import assignments, delete_stream, record
 from langgame.log.location import Location, open_counts
-from langgame.log.store import Log
+from langgame.log.store import Log, snapshot_names
 from langgame.log.stored_actions import drop_unheld
 from langgame.log.streams import ERASURES, GAME, STUDY, stamped
 from langgame.log.tombstones import Erasure, Tombstones
@@ -33,7 +33,8 @@ async def scrub(log: Log, tombstones: Tombstones, location: Location, data: Path
         await log.probe()  # or a data folder that has been moved would be made again
         async with open_counts(location) as counts:
             for erasure in erasures:
-                await counts.erase(erasure.game, erasure.fingerprint)
+                for name in (erasure.game, *snapshot_names(erasure.game)):
+                    await counts.erase(name, erasure.fingerprint)
                 await _note_removal(log, tombstones, erasure)
             through = tombstones.number
             await log.amend(ERASURES, partial(_blank_erasure, tombstones))

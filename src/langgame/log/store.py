@@ -225,7 +225,7 @@ def _stamp(event: Event) -> bytes:
 
 
 class StoredCounts(NamedTuple):
-    """A game's C and Q, as opaque bytes, with how far into its stream they reach."""
+    """A game's C and Q, or a snapshot, as opaque bytes, with how far into its stream they reach."""
 
     identity: str  # the game's fingerprint, a colon, and a hash of what made the counts
     number: int  # the game's last event when they were written
@@ -248,6 +248,11 @@ class StoredCounts(NamedTuple):
             return None
         counts = self._replace(data=self.data[_SEAL_BYTES:])
         return counts if counts.sealed() == self else None
+
+
+def snapshot_names(game: str) -> list[str]:
+    """The names of a game's snapshots in the counts store. Its counts are under its id."""
+    return [f"snapshot-1/{game}", f"snapshot-2/{game}"]
 
 
 class Counts(ABC):

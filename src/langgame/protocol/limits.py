@@ -21,6 +21,7 @@ ANSWER_CHARS = 5_000  # in a questionnaire's free text
 LINK_PARAMETERS = 32  # in a participant's link
 EXCLUSIONS = 10_000  # in one call
 MESSAGE_BYTES = 32 * 2**20
+SNAPSHOT_BYTES = 16 * 2**20  # of one half of a learner; a larger one isn't stored
 TOKEN_CHARS = 16  # at least
 CALLS_IN_FLIGHT = 256  # on one stream, and from one address; further ones wait
 TURNS_A_SECOND = 1_000  # in one game

@@ -1,6 +1,8 @@
 """One half of each game's learner, as the parser and the pragmatics service both hold it."""
 
 import asyncio
+import logging
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
@@ -10,6 +12,7 @@ from langgame.learning.phrases import Picks
 from langgame.learning.snapshots import SNAPSHOTS, Undoable
 from langgame.learning.weights import Weights
 from langgame.protocol import limits
+from langgame.rpc.snapshots import Saved, Seal
 from langgame.runtime.recent import Recent
 from langgame.v1.learner_pb2 import Base, LearnerSetup
 from langgame.worlds.custom import sweep_indexes
@@ -59,11 +62,12 @@ class Projection(Generic[T]):
         self.half.learned(head, snapshots=max(0, min(copies - 1, SNAPSHOTS)))
 
 
-class Projections(Generic[T]):
+class Projections(ABC, Generic[T]):
     """The games that a service has in memory, by their serialised LearnerSetup."""
 
-    def __init__(self, half: Callable[[Setup], T]) -> None:
-        """`half` makes a model that has learned nothing."""
+    def __init__(self, half: Callable[[Setup], T], package: str) -> None:
+        """`half` makes a model that has learned nothing, and `package` holds its code."""
+        self._seal = Seal(package)
         self._half = half
         self._weights: dict[str, Weights | None] = {"": None}  # by hash
         self.held: Recent[Projection[T]] = Recent(
@@ -81,6 +85,29 @@ class Projections(Generic[T]):
         setup = Setup(about.learner, dict(about.parameters), self._weights[about.weights])
         return self.held.put(base.setup, Projection(about, Undoable(lambda: self._half(setup)), []))
 
+    def snapshot(self, game: Projection[T], base: Base) -> bytes:
+        """The game's present state, which `base` names, for the store. It is empty if there can be none."""
+        data = self._dump(game)
+        if data is None or len(data) > limits.SNAPSHOT_BYTES:
+            return b""
+        return self._seal.close(base, Saved(game.half.turns, data))
+
+    def restore(self, game: Projection[T], base: Base) -> None:
+        """Go to the state in the call's snapshot, unless that doesn't fit. The game is then left as it is."""
+        if saved := self._seal.open(base):
+            try:
+                game.half.adopt(self._load(game, saved.data), head=base.head, turns=saved.turns)
+            except Exception as error:  # its message could quote a player
+                logging.getLogger(__name__).warning("a snapshot can't be loaded: %s", type(error).__name__)
+
     async def sweep(self) -> None:
         self.held.sweep()
         sweep_indexes()
+
+    @abstractmethod
+    def _dump(self, game: Projection[T]) -> bytes | None:
+        """All that the game's half has learned, if that can be stored."""
+
+    @abstractmethod
+    def _load(self, game: Projection[T], data: bytes) -> T:
+        """The model that `_dump` was given. Whatever else it saved goes back into `game`."""

@@ -94,6 +94,8 @@ class Base(_message.Message):
     WEIGHTS_FIELD_NUMBER: _builtins.int
     HEAVY_FIELD_NUMBER: _builtins.int
     EPOCH_FIELD_NUMBER: _builtins.int
+    SAVE_FIELD_NUMBER: _builtins.int
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
     setup: _builtins.bytes
     """A serialised LearnerSetup, which is only decoded when the game isn't in memory."""
     head: _builtins.int
@@ -107,6 +109,10 @@ class Base(_message.Message):
     """The call may take long: it has a stream to itself, and the parser does it on another thread."""
     epoch: _builtins.int
     """The event of the last forgetting that stands, or 0. Heads under another epoch name other states."""
+    save: _builtins.bool
+    """Only reply with a snapshot of this state, which is empty if the half can make none."""
+    snapshot: _builtins.bytes
+    """One that the half gave for this state, to go on from. It is ignored if other code made it."""
     def __init__(
         self,
         *,
@@ -117,10 +123,12 @@ class Base(_message.Message):
         weights: _builtins.bytes = ...,
         heavy: _builtins.bool = ...,
         epoch: _builtins.int = ...,
+        save: _builtins.bool = ...,
+        snapshot: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "forget", b"forget", "head", b"head", "heavy", b"heavy", "probe", b"probe", "setup", b"setup", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "forget", b"forget", "head", b"head", "heavy", b"heavy", "probe", b"probe", "save", b"save", "setup", b"setup", "snapshot", b"snapshot", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

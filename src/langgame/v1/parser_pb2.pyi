@@ -232,6 +232,9 @@ class ParserReply(_message.Message):
     MEANINGS_FIELD_NUMBER: _builtins.int
     COMPLETIONS_FIELD_NUMBER: _builtins.int
     FILLINGS_FIELD_NUMBER: _builtins.int
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
+    snapshot: _builtins.bytes
+    """If the call's base asked for one."""
     @_builtins.property
     def refusal(self) -> _game_pb2.Refusal: ...
     @_builtins.property
@@ -258,10 +261,11 @@ class ParserReply(_message.Message):
         meanings: _abc.Iterable[_game_pb2.Meaning] | None = ...,
         completions: Global___Completions | None = ...,
         fillings: _abc.Iterable[Global___Fillings] | None = ...,
+        snapshot: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["completions", b"completions", "holdings", b"holdings", "reading", b"reading", "refusal", b"refusal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["completions", b"completions", "examples", b"examples", "fillings", b"fillings", "holdings", b"holdings", "meanings", b"meanings", "reading", b"reading", "refusal", b"refusal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["completions", b"completions", "examples", b"examples", "fillings", b"fillings", "holdings", b"holdings", "meanings", b"meanings", "reading", b"reading", "refusal", b"refusal", "snapshot", b"snapshot"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

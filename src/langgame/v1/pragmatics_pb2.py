@@ -26,7 +26,7 @@ from langgame.v1 import game_pb2 as langgame_dot_v1_dot_game__pb2
 from langgame.v1 import learner_pb2 as langgame_dot_v1_dot_learner__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clanggame/v1/pragmatics.proto\x12\x0blanggame.v1\x1a\x16langgame/v1/game.proto\x1a\x19langgame/v1/learner.proto\";\n\rListenRequest\x12*\n\x05\x63\x61lls\x18\x01 \x03(\x0b\x32\x1b.langgame.v1.PragmaticsCall\"?\n\x0eListenResponse\x12-\n\x07replies\x18\x01 \x03(\x0b\x32\x1c.langgame.v1.PragmaticsReply\"\x90\x01\n\x0ePragmaticsCall\x12\x1f\n\x04\x62\x61se\x18\x01 \x01(\x0b\x32\x11.langgame.v1.Base\x12&\n\x08\x65xamples\x18\x02 \x03(\x0b\x32\x14.langgame.v1.Example\x12%\n\x07reading\x18\x03 \x01(\x0b\x32\x14.langgame.v1.Reading\x12\x0e\n\x06number\x18\x04 \x01(\r\"\xb5\x01\n\x0fPragmaticsReply\x12%\n\x07refusal\x18\x01 \x01(\x0b\x32\x14.langgame.v1.Refusal\x12\'\n\x08holdings\x18\x02 \x01(\x0b\x32\x15.langgame.v1.Holdings\x12\x10\n\x08outcomes\x18\x03 \x01(\x0c\x12\x0f\n\x07\x61\x63tions\x18\x04 \x01(\x0c\x12\x15\n\rprobabilities\x18\x05 \x01(\x0c\x12\x18\n\x10none_probability\x18\x06 \x01(\x01\x32Z\n\x11PragmaticsService\x12\x45\n\x06Listen\x12\x1a.langgame.v1.ListenRequest\x1a\x1b.langgame.v1.ListenResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clanggame/v1/pragmatics.proto\x12\x0blanggame.v1\x1a\x16langgame/v1/game.proto\x1a\x19langgame/v1/learner.proto\";\n\rListenRequest\x12*\n\x05\x63\x61lls\x18\x01 \x03(\x0b\x32\x1b.langgame.v1.PragmaticsCall\"?\n\x0eListenResponse\x12-\n\x07replies\x18\x01 \x03(\x0b\x32\x1c.langgame.v1.PragmaticsReply\"\x90\x01\n\x0ePragmaticsCall\x12\x1f\n\x04\x62\x61se\x18\x01 \x01(\x0b\x32\x11.langgame.v1.Base\x12&\n\x08\x65xamples\x18\x02 \x03(\x0b\x32\x14.langgame.v1.Example\x12%\n\x07reading\x18\x03 \x01(\x0b\x32\x14.langgame.v1.Reading\x12\x0e\n\x06number\x18\x04 \x01(\r\"\xc7\x01\n\x0fPragmaticsReply\x12%\n\x07refusal\x18\x01 \x01(\x0b\x32\x14.langgame.v1.Refusal\x12\'\n\x08holdings\x18\x02 \x01(\x0b\x32\x15.langgame.v1.Holdings\x12\x10\n\x08outcomes\x18\x03 \x01(\x0c\x12\x0f\n\x07\x61\x63tions\x18\x04 \x01(\x0c\x12\x15\n\rprobabilities\x18\x05 \x01(\x0c\x12\x18\n\x10none_probability\x18\x06 \x01(\x01\x12\x10\n\x08snapshot\x18\x0f \x01(\x0c\x32Z\n\x11PragmaticsService\x12\x45\n\x06Listen\x12\x1a.langgame.v1.ListenRequest\x1a\x1b.langgame.v1.ListenResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,7 +40,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PRAGMATICSCALL']._serialized_start=223
   _globals['_PRAGMATICSCALL']._serialized_end=367
   _globals['_PRAGMATICSREPLY']._serialized_start=370
-  _globals['_PRAGMATICSREPLY']._serialized_end=551
-  _globals['_PRAGMATICSSERVICE']._serialized_start=553
-  _globals['_PRAGMATICSSERVICE']._serialized_end=643
+  _globals['_PRAGMATICSREPLY']._serialized_end=569
+  _globals['_PRAGMATICSSERVICE']._serialized_start=571
+  _globals['_PRAGMATICSSERVICE']._serialized_end=661
 # @@protoc_insertion_point(module_scope)

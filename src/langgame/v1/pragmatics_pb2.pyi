@@ -110,6 +110,7 @@ class PragmaticsReply(_message.Message):
     ACTIONS_FIELD_NUMBER: _builtins.int
     PROBABILITIES_FIELD_NUMBER: _builtins.int
     NONE_PROBABILITY_FIELD_NUMBER: _builtins.int
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
     outcomes: _builtins.bytes
     """int32"""
     actions: _builtins.bytes
@@ -117,6 +118,8 @@ class PragmaticsReply(_message.Message):
     probabilities: _builtins.bytes
     """float64"""
     none_probability: _builtins.float
+    snapshot: _builtins.bytes
+    """If the call's base asked for one."""
     @_builtins.property
     def refusal(self) -> _game_pb2.Refusal: ...
     @_builtins.property
@@ -130,10 +133,11 @@ class PragmaticsReply(_message.Message):
         actions: _builtins.bytes = ...,
         probabilities: _builtins.bytes = ...,
         none_probability: _builtins.float = ...,
+        snapshot: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["holdings", b"holdings", "refusal", b"refusal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "holdings", b"holdings", "none_probability", b"none_probability", "outcomes", b"outcomes", "probabilities", b"probabilities", "refusal", b"refusal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "holdings", b"holdings", "none_probability", b"none_probability", "outcomes", b"outcomes", "probabilities", b"probabilities", "refusal", b"refusal", "snapshot", b"snapshot"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -32,6 +32,7 @@ from langgame.game.library import Library
 from langgame.game.live import LiveGame
 from langgame.game.opening import opening, requested_world
 from langgame.game.progress import Progress
+from langgame.game.snapshots import SnapshotStore
 from langgame.game.vectors import Vectors
 from langgame.history.application import ApplicationHistory
 from langgame.history.game import Asked
@@ -79,6 +80,7 @@ class Games:
         """`halves` routes a game's id. New games take `weights`, or else the shipped ones."""
         self.log = log
         self.preview_log = log  # of the previews of studies; a server puts one in memory here
+        self.snapshots: SnapshotStore | None = None  # where games outlast the process
         self.is_open = True  # whether anyone may start a game outside a study
         self.admin_token = admin_token
         self.applications = Applications(log)
@@ -241,6 +243,8 @@ class Games:
         with suppress(TimeoutError):
             async with asyncio.timeout(_CLOSING_SECONDS):
                 await asyncio.gather(*[game.close() for game in self.live])
+        if self.snapshots:
+            await self.snapshots.close()
 
     async def _start(self, request: StartRequest, token: str) -> Message:
         """Start the game, and return the call that is left to make on it."""
@@ -400,7 +404,8 @@ class Games:
         setup = game.setup(weights)
         if setup.weights:
             await self._stored_weights.store(setup.weights)
-        return RemoteLearner(self._halves(game.id), game, setup, self.log_of(game.id))
+        snapshots = None if game.id.startswith(PREVIEW) else self.snapshots
+        return RemoteLearner(self._halves(game.id), game, setup, self.log_of(game.id), snapshots)
 
 
 def _hash(request: Message) -> int:

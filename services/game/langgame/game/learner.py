@@ -17,6 +17,7 @@ from langgame.game.offers import Ranked
 from langgame.game.previews import Listed, preview
 from langgame.game.progress import Progress
 from langgame.game.recall import recall
+from langgame.game.snapshots import FIRST_TURNS, LEAST_SAVING, Snapshot, Snapshots, SnapshotStore
 from langgame.history.actions import change_message
 from langgame.history.game import Asked
 from langgame.learning.fillings import VARIED, typed_among
@@ -62,7 +63,9 @@ class _BehindError(Exception):
 class RemoteLearner:
     """Feedback travels with the next question, so a turn costs one call to each half."""
 
-    def __init__(self, halves: Halves, game: Progress, setup: Setup, log: Log) -> None:
+    def __init__(
+        self, halves: Halves, game: Progress, setup: Setup, log: Log, store: SnapshotStore | None
+    ) -> None:
         self._log = log
         self._halves = halves
         self._game = game
@@ -70,9 +73,11 @@ class RemoteLearner:
         self.version = kind_of(setup.learner).version
         self.weights = setup.weights.digest if setup.weights else ""
         origin = game.first.SerializeToString(deterministic=True) + f"{self.version}{self.weights}".encode()
+        identity = f"{fingerprint_of(game.first)}:{blake2b(origin, digest_size=12).hexdigest()}"
+        self._snapshots = Snapshots(store, game.id, identity) if store else None
         self._setup = LearnerSetup(
             game_id=game.id,
-            identity=f"{fingerprint_of(game.first)}:{blake2b(origin, digest_size=12).hexdigest()}",
+            identity=identity,
             world=game.started.world,
             learner=setup.learner,
             parameters=setup.parameters,
@@ -159,6 +164,8 @@ class RemoteLearner:
                 return await self._send(asked, meanings=meanings, typing=typing, fill=fill)
             except _BehindError:
                 await self._probe()
+                with suppress(_BehindError):
+                    await self._restore()
         raise UnavailableError("the learner keeps losing its place in this game; try again")
 
     async def _send(
@@ -173,6 +180,8 @@ class RemoteLearner:
         await self._send_changes()
         recalled: list[Turn] = []  # the turns after those sent, if they had to be read from the log
         while True:
+            if self._snapshots and sent >= self._snapshots.due:
+                await self._save(self._snapshots, sent)
             if sent < game.textless_turns and not recalled:
                 recalled = await recall(self._log, game, sent)
             turns = recalled or game.turns[sent : sent + _MOST_TURNS_A_CALL]
@@ -240,6 +249,44 @@ class RemoteLearner:
         # The ranking half learns from what the literal half gives out as it learns, so it can't be behind it.
         self._parser_head = self._latest(head for head in parser.holdings.heads if head <= self._ranker_head)
         self._edition = min(parser.holdings.edition, len(self._game.world.changes))
+
+    async def _restore(self) -> None:
+        """Go on from a stored snapshot, if that saves replaying many turns."""
+        turns = len(self._game.turns)
+        replayed_from = self._turns_up_to(self._parser_head) or 0
+        if not self._snapshots or turns < FIRST_TURNS or turns - replayed_from < LEAST_SAVING:
+            return
+        snapshot = await self._snapshots.latest(self._epoch, self._turns_up_to)
+        if snapshot is None or snapshot.turns - replayed_from < LEAST_SAVING:
+            return
+        await self._send_changes()  # a snapshot refers to the actions
+        base = Base(setup=self._setup, epoch=self._epoch, head=snapshot.head, heavy=True)
+        try:
+            if self._ranker_head < snapshot.head:
+                base.snapshot = snapshot.ranker
+                _answered(await self._halves.pragmatics(PragmaticsCall(base=base, number=self._game.number)))
+                self._ranker_head = snapshot.head
+            base.snapshot = snapshot.literal
+            _answered(await self._halves.parser(ParserCall(base=base)))
+            self._parser_head = snapshot.head
+        except _BehindError:
+            self._snapshots.due = FIRST_TURNS  # other code made it
+
+    async def _save(self, snapshots: Snapshots, turns: int) -> None:
+        """Store the state after so many turns, if both halves are in it and it is one of the game's last.
+
+        The very last isn't stored, since the first undo would cancel it.
+        """
+        head = self._parser_head
+        if head != self._ranker_head or not 0 < len(self._game.turns) - turns <= _MOST_TURNS_A_CALL:
+            return
+        base = Base(setup=self._setup, epoch=self._epoch, head=head, save=True, heavy=True)
+        parser, ranker = await self._both(base)
+        snapshot = Snapshot(head, turns, _answered(parser).snapshot, _answered(ranker).snapshot)
+        if snapshot.literal and snapshot.ranker:
+            snapshots.save(snapshot, epoch=self._epoch, number=self._game.number)
+        else:
+            snapshots.postpone(turns)
 
     async def _both(self, base: Base) -> tuple[ParserReply, PragmaticsReply]:
         parser, ranker = await asyncio.gather(

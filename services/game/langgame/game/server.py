@@ -12,6 +12,7 @@ from langgame.game.dispatcher import Dispatcher
 from langgame.game.erasures import Erasures
 from langgame.game.games import Games
 from langgame.game.routing import routing
+from langgame.game.snapshots import SnapshotStore
 from langgame.game.studies.api import ParticipantApi, StudyApi
 from langgame.game.studies.register import Register
 from langgame.game.studies.running import read_studies
@@ -38,6 +39,7 @@ async def running(options: Options) -> AsyncIterator[None]:
         games.limit(options.turn_rate, options.start_rate)
         games.vectors.preload()
         games.preview_log = preview_log
+        games.snapshots = SnapshotStore(options.location)
         games.is_open = options.open_games or not options.study
         dispatcher = Dispatcher(games)
         studies = Register(games, read_studies(options.study))

@@ -1,5 +1,6 @@
 """Each game's literal model, which follows the turns that the game service sends."""
 
+import logging
 from dataclasses import asdict, dataclass, field
 from weakref import WeakValueDictionary
 
@@ -10,6 +11,7 @@ from langgame.learning.table import literal_half
 from langgame.learning.turn import Example, teach, teach_rejection
 from langgame.parser.completions import complete, index_bytes
 from langgame.parser.filler import SIGNS, SlotFiller
+from langgame.parser.pickling import UnfitError, pickled, unpickled
 from langgame.protocol.value_messages import given_in
 from langgame.rpc import fillings, readings
 from langgame.rpc.projections import Projection, Projections
@@ -34,12 +36,17 @@ class Model:
     def nbytes(self) -> int:
         return self.literal.nbytes + self.filler.nbytes
 
+    def rest(self) -> None:
+        """Let go of the workings of the last list, if the half keeps any."""
+        if rest := getattr(self.literal, "rest", None):
+            rest()
+
 
 class Models(Projections[Model]):
     """The literal halves of the games in memory."""
 
     def __init__(self) -> None:
-        super().__init__(lambda setup: Model(literal_half(setup)))
+        super().__init__(lambda setup: Model(literal_half(setup)), "parser")
         self._unrested: WeakValueDictionary[bytes, Projection[Model]] = WeakValueDictionary()  # oldest first
 
     async def answer(self, call: ParserCall, reply: ParserReply) -> None:
@@ -60,7 +67,7 @@ class Models(Projections[Model]):
             return
         async with game.lock:
             try:
-                await carry_out(lambda: _consult(game, call, reply), heavy=base.heavy)
+                await carry_out(lambda: _consult(self, game, call, reply), heavy=base.heavy)
             finally:
                 self.held.weigh(base.setup, game.nbytes, game.shared)
         if game.editions[-1].large:
@@ -72,11 +79,25 @@ class Models(Projections[Model]):
         self._unrested[key] = latest
         if len(self._unrested) > _UNRESTED_GAMES:
             oldest = self._unrested.pop(next(iter(self._unrested)), None)
-            if oldest and (rest := getattr(oldest.half.model.literal, "rest", None)):
-                rest()
+            if oldest:
+                oldest.half.model.rest()
+
+    def _dump(self, game: Projection[Model]) -> bytes | None:
+        model = game.half.model
+        model.rest()
+        try:
+            state = model.literal, model.filler, game.picks
+            return pickled(state, game.editions, self._weights[game.about.weights])
+        except UnfitError as error:
+            logging.getLogger(__name__).info("a game gets no snapshot: %s", error)
+            return None
+
+    def _load(self, game: Projection[Model], data: bytes) -> Model:
+        literal, filler, game.picks = unpickled(data, game.editions, self._weights[game.about.weights])
+        return Model(literal, filler)
 
 
-def _consult(game: Projection[Model], call: ParserCall, reply: ParserReply) -> None:
+def _consult(models: Models, game: Projection[Model], call: ParserCall, reply: ParserReply) -> None:
     """Learn the call's turns and answer its question, or say which earlier state this service holds."""
     game.enter(call.base.epoch)
     half = game.half
@@ -88,11 +109,15 @@ def _consult(game: Projection[Model], call: ParserCall, reply: ParserReply) -> N
         if change:
             editions.append(editions[-1].changed(change))
             _weigh_world(game)
+    if call.base.snapshot:
+        models.restore(game, call.base)
     if call.base.probe or call.edition >= len(editions) or not half.reach(call.base.head):
         reply.holdings.heads.extend(half.heads)
         reply.holdings.edition = len(editions) - 1
         return
     game.picks.back_to(call.base.head)
+    if call.base.save:
+        reply.snapshot = models.snapshot(game, call.base)
     try:
         _learn(game, call, reply)
     except Exception:

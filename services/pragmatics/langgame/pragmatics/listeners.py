@@ -19,7 +19,7 @@ class Listeners(Projections[Ranker]):
     """The ranking halves of the games in memory."""
 
     def __init__(self, counts: Counts) -> None:
-        super().__init__(ranking_half)
+        super().__init__(ranking_half, "pragmatics")
         self._counts = counts
         self.unsaved: dict[
             str, tuple[Projection[Ranker], int]
@@ -30,7 +30,7 @@ class Listeners(Projections[Ranker]):
         try:
             if base.forget:
                 self._drop(base)
-            elif game := self.held.get(base.setup) or await self._load(base):
+            elif game := self.held.get(base.setup) or await self._resume(base):
                 self._answer(game, call, reply)
                 self.held.weigh(base.setup, game.nbytes)
             else:
@@ -57,9 +57,13 @@ class Listeners(Projections[Ranker]):
         game.enter(call.base.epoch)
         half = game.half
         before = half.head
+        if call.base.snapshot:
+            self.restore(game, call.base)
         if call.base.probe or not half.reach(call.base.head):
             reply.holdings.heads.extend(half.heads)
             return
+        if call.base.save:
+            reply.snapshot = self.snapshot(game, call.base)
         for example in call.examples:
             if example.HasField("reading"):
                 chosen = None if example.rejected else example.chosen
@@ -74,7 +78,7 @@ class Listeners(Projections[Ranker]):
             reply.probabilities = ranking.probabilities.astype("<f8", copy=False).tobytes()
             reply.none_probability = ranking.none_probability
 
-    async def _load(self, base: Base) -> Projection[Ranker] | None:
+    async def _resume(self, base: Base) -> Projection[Ranker] | None:
         stored = None
         if base.head or base.probe:
             try:
@@ -91,6 +95,14 @@ class Listeners(Projections[Ranker]):
             game.half.head = stored.head
             game.half.turns = stored.turns
         return game
+
+    def _dump(self, game: Projection[Ranker]) -> bytes:
+        return game.half.model.dump()
+
+    def _load(self, game: Projection[Ranker], data: bytes) -> Ranker:
+        ranker = game.half.fresh()
+        ranker.load(data)
+        return ranker
 
     def _drop(self, base: Base) -> None:
         """Forget a game. Unsaved counts stay if they belong to a later game that has taken the same id."""
