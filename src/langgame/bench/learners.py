@@ -14,7 +14,7 @@ from langgame.learning.turn import Turn
 from langgame.sources.record import Record
 from langgame.worlds.blocks.world import BLOCKS_FULL
 
-_TARGETS = {"full+prag": 120, "align": 15, "community": None}
+_TARGETS = {"full+prag": 120, "align": 35, "community": None}
 
 
 def figures(bench: Bench) -> Iterator[Figure]:

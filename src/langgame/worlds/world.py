@@ -124,15 +124,19 @@ class Scene(Immutable, ABC):
 
 
 class GroundedScene(Scene):
-    feature_meanings: Mapping[str, str]  # by name, in the order of the rows that `features` gives
+    feature_meanings: Mapping[str, str]  # by name, those of actions and then those of outcomes
 
     @abstractmethod
     def effects(self) -> Tagging:
         """What each outcome changes."""
 
     @abstractmethod
-    def features(self, rows: Ints, past: Sequence[tuple[Self, int]]) -> Floats:
-        """Features × the actions in `rows`, given the last few scenes and their picks, oldest first."""
+    def action_features(self, rows: Ints) -> Floats:
+        """Features × the actions in `rows`."""
+
+    @abstractmethod
+    def outcome_features(self, outcomes: Ints, past: Sequence[tuple[Self, int]]) -> Floats:
+        """Features × some outcomes, given the last few scenes and their picks, oldest first."""
 
 
 class Task(NamedTuple):

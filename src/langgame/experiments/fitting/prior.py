@@ -8,8 +8,8 @@ import numpy as np
 from langgame.learning.weights import AlignerCounts, Prior, SparseCounts
 from langgame.numeric.compiled import Floats, Ints, Longs
 from langgame.parser.align.extractor import FeatureExtractor
-from langgame.parser.align.model1 import CONTEXTS
-from langgame.parser.align.vocabulary import FIRST_WORD_CONTEXT
+from langgame.parser.align.model1 import CUES_PER_WORD
+from langgame.parser.align.vocabulary import FIRST_NEIGHBOUR_CUE
 
 MIN_PLAYERS = 3  # so that no private word is kept
 _MAX_WORDS = 5_000
@@ -35,22 +35,22 @@ def pool(games: Sequence[tuple[str, Prior]], aligners: Iterable[str]) -> Prior:
     common.sort(key=lambda word: (-players[word], word))
     numbers = {word: number for number, word in enumerate(common[:_MAX_WORDS], 1)}
 
-    # For each game, the pooled number of each of its words and word contexts, or -1.
+    # For each game, the pooled number of each of its words and role cues, or -1.
     words = []
-    contexts = []
+    cues = []
     for _, game in games:
         renumbered = np.array([0, *(numbers.get(word, -1) for word in game.words)])
-        beside = FIRST_WORD_CONTEXT + 2 * renumbered[:, None] + [0, 1]
+        beside = FIRST_NEIGHBOUR_CUE + 2 * renumbered[:, None] + [0, 1]
         beside[renumbered < 0] = -1
         words.append(renumbered)
-        contexts.append(np.append(np.arange(FIRST_WORD_CONTEXT), beside))
+        cues.append(np.append(np.arange(FIRST_NEIGHBOUR_CUE), beside))
 
     pooled = {}
     for name in aligners:
         counts = [game.aligners[name] for _, game in games]
         pooled[name] = AlignerCounts(
             concepts=_pooled([each.concepts for each in counts], words, repeats=1),
-            roles=_pooled([each.roles for each in counts], contexts, repeats=CONTEXTS),
+            roles=_pooled([each.roles for each in counts], cues, repeats=CUES_PER_WORD),
         )
     return Prior(tuple(numbers), pooled)
 

@@ -105,9 +105,9 @@ def _tags_of(change: int, tops: Ints, heights: Ints) -> int:
         if stacks >> at & 1:
             count += 1
             if tops[at] >= 0:
-                present |= 1 << ((_REMOVED_COLOUR if removes else _COVERED_COLOUR) + tops[at])
+                present |= 1 << ((_REMOVED_COLOUR if removes else _COVERED_COLOUR) + int(tops[at]))
             present |= 1 << (_PLACE + min(at, _PLACES - 1))
-            present |= 1 << (_LEVEL + min(heights[at] - removes, _LEVELS - 1))
+            present |= 1 << (_LEVEL + min(int(heights[at]) - removes, _LEVELS - 1))
     present |= 1 << (_COUNT + min(count, _PLACES) - 1)
 
     if count == width:

@@ -7,21 +7,10 @@ import numpy as np
 
 from langgame.numeric.compiled import Floats, Ints, Longs, compiled
 from langgame.worlds.blocks.executor import REMOVED
-from langgame.worlds.blocks.wall import COLOURS
 from langgame.worlds.features import named_features
-from langgame.worlds.world import Actions, per_actions
 
-# Counts of stacks and of levels stop at `_CAP`.
+# Counts of stacks and of levels stop at `CAP`.
 FEATURE = named_features(
-    # The action.
-    has_add="Whether the action has the symbol add.",
-    has_not="Whether the action has the symbol not.",
-    has_leftmost="Whether the action has the symbol leftmost.",
-    has_rightmost="Whether the action has the symbol rightmost.",
-    has_all="Whether the action has the symbol all.",
-    adds_selected_colour="Whether it adds the colour by which it selects stacks.",
-    tops_of_selected_colour="How many stacks are topped by the colour by which it selects.",
-    tops_of_added_colour="How many stacks are topped by the colour that it adds.",
     # The stacks that change.
     changes_nothing="Whether no stack changes.",
     changes_one="Whether just one stack changes.",
@@ -57,22 +46,7 @@ FEATURE = named_features(
     last_changed_share="The share of the stacks that the last move changed.",
 )
 
-_CAP = 8  # no wall of the study has more stacks or levels
-
-# The columns of `action_summaries`.
-_SYMBOLS = ("add", "not", "leftmost", "rightmost", "all")
-_ADD, _NOT, _LEFTMOST, _RIGHTMOST, _ALL, _SELECTED_COLOUR = range(len(_SYMBOLS) + 1)
-
-
-@per_actions
-def action_summaries(actions: Actions) -> Ints:
-    """For each action, whether it has each of `_SYMBOLS`, and then the colour by which it selects, or -1."""
-    rows = []
-    for tree in actions.trees:
-        nodes = {node.symbol: node for node in tree.nodes()}
-        selected = COLOURS.index(nodes["with"].children[0].symbol) if "with" in nodes else -1
-        rows.append([*(symbol in nodes for symbol in _SYMBOLS), selected])
-    return np.array(rows, np.int32)
+CAP = 8  # no wall of the study has more stacks or levels
 
 
 @compiled
@@ -85,10 +59,10 @@ def _count(stacks: int) -> int:
 
 
 @compiled
-def features(
-    summaries: Ints, changes: Longs, tops: Ints, heights: Ints, returns: Longs, last: int, streak: int
-) -> Floats:
-    """Features × some actions, given the summary and the change of each.
+def fill(
+    x: Floats, changes: Longs, tops: Ints, heights: Ints, returns: Longs, last: int, streak: int
+) -> None:
+    """Fill in `x`, which is features × changes.
 
     `returns` are the changes that lead back to a recent wall, the latest last. If this turn goes on from the
     last one's outcome, `last` is that turn's change, and `streak` says for how many turns that has been so.
@@ -98,26 +72,22 @@ def features(
     tallest = 0
     shortest = int(heights[0])
     for at in range(width):
-        tallest = max(tallest, heights[at])
+        tallest = max(tallest, int(heights[at]))
         shortest = min(shortest, heights[at])
-    topped = np.zeros(
-        REMOVED + 1, np.int64
-    )  # stacks by colour; the last cell, for -1 and REMOVED, stays empty
+    topped = np.zeros(REMOVED + 1, np.int64)  # stacks by colour; the cell for REMOVED stays empty
     tallest_stacks = 0
     top_colours = 0
     for at in range(width):
-        tallest_stacks |= (heights[at] == tallest) << at
+        tallest_stacks |= int(heights[at] == tallest) << at
         if tops[at] >= 0:
             top_colours += topped[tops[at]] == 0
             topped[tops[at]] |= 1 << at
     last_stacks, last_what = divmod(last, 8)
 
-    x = np.zeros((len(FEATURE), len(changes)))
     for i in range(len(changes)):
         stacks, what = divmod(changes[i], 8)
         if not stacks:
             what = REMOVED
-        selected = summaries[i, _SELECTED_COLOUR]
         count = _count(stacks)
         per_stack = 1.0 / max(count, 1)
         step = -1 if what == REMOVED else 1
@@ -141,35 +111,26 @@ def features(
         for change in returns:
             goes_back |= change == changes[i]
 
-        x[FEATURE.has_add, i] = summaries[i, _ADD]
-        x[FEATURE.has_not, i] = summaries[i, _NOT]
-        x[FEATURE.has_leftmost, i] = summaries[i, _LEFTMOST]
-        x[FEATURE.has_rightmost, i] = summaries[i, _RIGHTMOST]
-        x[FEATURE.has_all, i] = summaries[i, _ALL]
-        x[FEATURE.adds_selected_colour, i] = selected == what
-        x[FEATURE.tops_of_selected_colour, i] = min(_count(topped[selected]), _CAP)
-        x[FEATURE.tops_of_added_colour, i] = min(_count(topped[what]), _CAP)
-
         x[FEATURE.changes_nothing, i] = count == 0
         x[FEATURE.changes_one, i] = count == 1
-        x[FEATURE.changed_stacks, i] = min(count, _CAP)
+        x[FEATURE.changed_stacks, i] = min(count, CAP)
         x[FEATURE.changed_share, i] = count / width
         x[FEATURE.changes_first, i] = stacks & 1
         x[FEATURE.changes_last, i] = stacks >> (width - 1)
         x[FEATURE.changes_all, i] = stacks == every_stack
-        x[FEATURE.boundaries, i] = min(_count((stacks ^ stacks >> 1) & every_stack >> 1), _CAP)
+        x[FEATURE.boundaries, i] = min(_count((stacks ^ stacks >> 1) & every_stack >> 1), CAP)
         x[FEATURE.symmetric, i] = symmetric
         x[FEATURE.colours_touched, i] = touched
         x[FEATURE.colours_split, i] = split
         x[FEATURE.onto_same_colour, i] = _count(stacks & topped[what]) * per_stack
-        x[FEATURE.depth, i] = min(depth * per_stack, _CAP)
+        x[FEATURE.depth, i] = min(depth * per_stack, CAP)
         x[FEATURE.changes_tallest, i] = stacks == tallest_stacks
-        x[FEATURE.spread_after, i] = min(tallest_after - shortest_after, _CAP)
+        x[FEATURE.spread_after, i] = min(tallest_after - shortest_after, CAP)
         x[FEATURE.empty_after, i] = shortest_after == 0
 
-        x[FEATURE.width, i] = min(width, _CAP)
-        x[FEATURE.tallest, i] = min(tallest, _CAP)
-        x[FEATURE.spread, i] = min(tallest - shortest, _CAP)
+        x[FEATURE.width, i] = min(width, CAP)
+        x[FEATURE.tallest, i] = min(tallest, CAP)
+        x[FEATURE.spread, i] = min(tallest - shortest, CAP)
         x[FEATURE.top_colours, i] = top_colours
         x[FEATURE.has_empty, i] = shortest == 0
 
@@ -183,4 +144,3 @@ def features(
             x[FEATURE.same_kind_as_last, i] = what == last_what
             x[FEATURE.last_removed, i] = last_what == REMOVED
             x[FEATURE.last_changed_share, i] = _count(last_stacks) / width
-    return x

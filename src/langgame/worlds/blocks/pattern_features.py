@@ -3,8 +3,6 @@
 A set of stacks is a bit mask. A change is `8 * stacks + what`, where `what` is the added colour or REMOVED.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from langgame.numeric.compiled import Floats, Ints, Longs, compiled
@@ -37,27 +35,29 @@ FEATURE = named_features(
 )
 
 
-class EarlierChanges(NamedTuple):
-    """Each is 0 if there was none."""
-
-    last: int  # the change that led to this wall
-    second_last: int  # the change that led to that one's wall
-    tried: int  # the change that was last picked on this same wall
-
-
 @compiled
-def features(
-    changes: Longs, tops: Ints, heights: Ints, seconds: Ints, colours_in_use: int, earlier: EarlierChanges
-) -> Floats:
-    """Features × changes. `seconds` are the colours under the tops. `colours_in_use` is a bit mask."""
+def fill(
+    x: Floats,
+    changes: Longs,
+    tops: Ints,
+    heights: Ints,
+    seconds: Ints,
+    colours_in_use: int,
+    earlier: tuple[int, int, int],
+) -> None:
+    """Fill in `x`, which is features × changes.
+
+    `seconds` are the colours under the tops. `colours_in_use` is a bit mask. `earlier` has the change that
+    led to this wall, the one before that, and the one last picked on this same wall, or 0 for none.
+    """
+    last, second_last, tried = earlier
     width = len(heights)
-    last_what = earlier.last % 8
-    second_last_stacks, second_last_what = divmod(earlier.second_last, 8)
-    tried_stacks, tried_what = divmod(earlier.tried, 8)
+    last_what = last % 8
+    second_last_stacks, second_last_what = divmod(second_last, 8)
+    tried_stacks, tried_what = divmod(tried, 8)
     heights_after = np.empty(width, np.int64)
     after = np.empty(width, np.int64)  # each stack's height and top in one number, equal if they are alike
 
-    x = np.zeros((len(FEATURE), len(changes)))
     for i in range(len(changes)):
         stacks, what = divmod(changes[i], 8)
         if not stacks:
@@ -120,10 +120,9 @@ def features(
         for colour in range(REMOVED):
             x[FEATURE.top_colours_after, i] += tops_after >> (colour + 1) & 1
 
-        x[FEATURE.touches_last_colour, i] = earlier.last != 0 and changed_tops >> (last_what + 1) & 1 != 0
+        x[FEATURE.touches_last_colour, i] = last != 0 and changed_tops >> (last_what + 1) & 1 != 0
         x[FEATURE.same_stacks_as_second_last, i] = stacks == second_last_stacks
-        x[FEATURE.same_kind_as_second_last, i] = earlier.second_last != 0 and what == second_last_what
-        x[FEATURE.same_as_tried, i] = changes[i] == earlier.tried
+        x[FEATURE.same_kind_as_second_last, i] = second_last != 0 and what == second_last_what
+        x[FEATURE.same_as_tried, i] = changes[i] == tried
         x[FEATURE.same_stacks_as_tried, i] = stacks == tried_stacks
-        x[FEATURE.same_kind_as_tried, i] = earlier.tried != 0 and what == tried_what
-    return x
+        x[FEATURE.same_kind_as_tried, i] = tried != 0 and what == tried_what

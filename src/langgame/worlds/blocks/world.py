@@ -9,7 +9,15 @@ import numpy as np
 from langgame.errors import InputError
 from langgame.numeric.compiled import Floats, Ints
 from langgame.protocol.tree import Tree
-from langgame.worlds.blocks import curriculum, effects, executor, grammar, move_features, pattern_features
+from langgame.worlds.blocks import (
+    action_features,
+    curriculum,
+    effects,
+    executor,
+    grammar,
+    move_features,
+    pattern_features,
+)
 from langgame.worlds.blocks.outcomes import outcome_text, pieces_of
 from langgame.worlds.blocks.wall import COLOURS, parse_wall, wall_text
 from langgame.worlds.tags import Tagging
@@ -19,7 +27,11 @@ _GROUNDING = Grounding("blocks", frozenset(COLOURS), roles=("with", "add"), glue
 
 
 class BlocksScene(GroundedScene):
-    feature_meanings = dict(**move_features.FEATURE.meanings, **pattern_features.FEATURE.meanings)  # noqa: RUF012
+    feature_meanings = dict(  # noqa: RUF012
+        **action_features.FEATURE.meanings,
+        **move_features.FEATURE.meanings,
+        **pattern_features.FEATURE.meanings,
+    )
 
     def __init__(self, actions: Actions, state: str) -> None:
         self.actions = actions
@@ -34,7 +46,7 @@ class BlocksScene(GroundedScene):
         return outcome_text(self._changes[index], self._pieces)
 
     def find(self, outcome: str) -> int | None:
-        change = executor.change_between(self.wall, parse_wall(outcome))
+        change = 0 if outcome == self.state else executor.change_between(self.wall, parse_wall(outcome))
         return self._changes.index(change) if change is not None and change in self._changes else None
 
     @cached_property
@@ -46,27 +58,29 @@ class BlocksScene(GroundedScene):
     def effects(self) -> Tagging:
         return effects.effects(self.changes, *self._skyline)
 
-    def features(self, rows: Ints, past: Sequence[tuple[Self, int]]) -> Floats:
+    def action_features(self, rows: Ints) -> Floats:
+        summaries = action_features.summaries_of(self.actions)
+        return action_features.features(summaries, rows, self.outcome_of, self.changes, self._skyline[0])
+
+    def outcome_features(self, outcomes: Ints, past: Sequence[tuple[Self, int]]) -> Floats:
         streak = self._streak(past)
-        picks = [scene._changes[chosen] for scene, chosen in past]
-        tried = [scene._changes[chosen] for scene, chosen in past if scene.state == self.state]
-        earlier = pattern_features.EarlierChanges(
-            last=picks[-1] if streak else 0,
-            second_last=picks[-2] if streak > 1 else 0,
-            tried=tried[-1] if tried else 0,
-        )
+        picks = [scene._changes[chosen] for scene, chosen in past[-2:]]
+        last = picks[-1] if streak else 0
+        second_last = picks[-2] if streak > 1 else 0
+        tries = [scene._changes[chosen] for scene, chosen in past if scene.state == self.state]
+        earlier = (last, second_last, tries[-1] if tries else 0)
         back = [executor.change_between(self.wall, scene.wall) for scene, _ in past]
         returns = np.array([-1 if change is None else change for change in back], np.int64)
 
         tops, heights = self._skyline
-        outcomes = self.outcome_of.take(rows)
-        summaries = move_features.action_summaries(self.actions).take(rows, axis=0)
-        changes = self.changes.take(outcomes)
-        moves = move_features.features(summaries, changes, tops, heights, returns, earlier.last, streak)
         seconds = np.array([int(stack[-2]) if stack[1:] else -1 for stack in self.wall], np.int32)
         colours_in_use = sum([1 << int(colour) for colour in set("".join(self.wall))])
-        patterns = pattern_features.features(self.changes, tops, heights, seconds, colours_in_use, earlier)
-        return np.concatenate((moves, patterns.take(outcomes, axis=1)))
+        changes = self.changes.take(outcomes)
+        moves = len(move_features.FEATURE)
+        x = np.zeros((moves + len(pattern_features.FEATURE), len(outcomes)))
+        move_features.fill(x[:moves], changes, tops, heights, returns, last, streak)
+        pattern_features.fill(x[moves:], changes, tops, heights, seconds, colours_in_use, earlier)
+        return x
 
     def _streak(self, past: Sequence[tuple[Self, int]]) -> int:
         """For how many turns, up to 4, each has begun at the last one's outcome."""

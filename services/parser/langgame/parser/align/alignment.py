@@ -4,14 +4,14 @@ A word's claim on a concept is n(word, concept) / (n(word) + ½). A tag's suppor
 its concept, weighted by how well that word's place suits the tag's role.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from langgame.numeric.compiled import Floats, Ints, compiled
-from langgame.parser.align.scores import squash
+from langgame.parser.align import model1
+from langgame.parser.align.counts import Table, read
+from langgame.parser.align.scores import by_outcome, squash
 from langgame.worlds.features import named_features
-from langgame.worlds.tags import Inventory
+from langgame.worlds.tags import Inventory, Tagging
 
 FEATURE = named_features(
     support="The sum of the support for the item's tags.",
@@ -47,27 +47,19 @@ _SUPPORT_FLOOR = 0.03
 _MATCH_FLOOR = 0.1
 _MET_CEILING = 1.02
 
+# These are plain tuples, since numba is slow to accept and return named ones.
+ItemTags = tuple[Ints, Ints, Floats, Ints, Ints, Ints, int]
+"""What `item_tags` gives."""
 
-class Alignment(NamedTuple):
-    """What Model 1 makes of one utterance."""
-
-    counts: Floats  # concepts × words, with the totals in row 0 and column 0
-    suits: Floats  # roles × words: how well the word's place suits the role
-    likelihoods: Floats  # by item: the log likelihood of the words
-    worst_words: Floats  # by item: the likelihood of the word that it explains worst
-    item_posteriors: Floats  # log probabilities
-    outcome_posteriors: Floats  # probabilities
+Alignment = tuple[Floats, Floats, Floats, Floats, Floats, Floats]
+"""What `explain` gives."""
 
 
-class ItemTags(NamedTuple):
-    """A Tagging and its Inventory, as the plain arrays that compiled code can take."""
-
-    starts: Ints
-    members: Ints
-    concept_of: Ints
-    role_of: Ints
-    family_of: Ints
-    families: int
+def item_tags(tagging: Tagging) -> ItemTags:
+    """A tagging and its inventory, as the arrays that compiled code can take."""
+    inventory, starts, members, weights = tagging
+    families = len(inventory.families)
+    return starts, members, weights, inventory.concept_of, inventory.role_of, inventory.family_of, families
 
 
 def describe(inventory: Inventory) -> dict[str, str]:
@@ -80,25 +72,59 @@ def describe(inventory: Inventory) -> dict[str, str]:
 
 
 @compiled
+def explain(
+    concepts: Table,
+    roles: Table,
+    words: Ints,
+    role_cues: Ints,
+    tags: ItemTags,
+    log_priors: Floats,
+    outcome_of: Ints,
+    outcomes: int,
+) -> Alignment:
+    """What Model 1 makes of one utterance:
+
+    - by item, the log likelihood of the words;
+    - by outcome, its probability;
+    - by item, its log probability;
+    - by item, the likelihood of the word that it explains worst;
+    - concepts × words: the counts, with the totals in row 0 and column 0;
+    - roles × words: how well the word's place suits the role.
+    """
+    starts, members, weights, concept_of, role_of, _, _ = tags
+    counts = read(concepts, words, len(words))
+    role_counts = read(roles, role_cues, len(role_cues))
+    emitted, suits = model1.emissions(counts, role_counts, concept_of, role_of)
+    likelihoods, worst_words = model1.likelihoods(emitted, starts, members, weights)
+    scores = np.empty(len(likelihoods))
+    for item in range(len(scores)):
+        scores[item] = log_priors[item] + likelihoods[item]
+    posteriors, outcome_posteriors = by_outcome(scores, outcome_of, outcomes)
+    return likelihoods, outcome_posteriors, posteriors, worst_words, counts, suits
+
+
+@compiled
 def features(alignment: Alignment, tags: ItemTags, items: Ints, outcomes: Ints, trust: float) -> Floats:
     """Features × items."""
-    x = np.zeros((len(FEATURE) + tags.families, len(items)))
-    _add_claims(x, alignment.counts, alignment.suits, tags, items)
+    likelihoods, outcome_posteriors, posteriors, worst_words, counts, suits = alignment
+    families = tags[-1]
+    x = np.zeros((len(FEATURE) + families, len(items)))
+    _add_claims(x, counts, suits, tags, items)
 
     best = -np.inf
     for item in items:
-        best = max(best, alignment.likelihoods[item])
+        best = max(best, likelihoods[item])
     for i in range(len(items)):
         item = items[i]
-        likelihood = alignment.likelihoods[item]
-        outcome_posterior = alignment.outcome_posteriors[outcomes[i]]
+        likelihood = likelihoods[item]
+        outcome_posterior = outcome_posteriors[outcomes[i]]
         x[FEATURE.squashed_likelihood_gap, i] = squash(likelihood - best)
         x[FEATURE.likelihood_gap, i] = max(-20.0, likelihood - best)
         x[FEATURE.squashed_likelihood, i] = squash(likelihood)
-        x[FEATURE.squashed_posterior, i] = squash(alignment.item_posteriors[item])
+        x[FEATURE.squashed_posterior, i] = squash(posteriors[item])
         x[FEATURE.outcome_posterior, i] = outcome_posterior
         x[FEATURE.squashed_outcome_posterior, i] = squash(np.log(outcome_posterior + 1e-9))
-        x[FEATURE.worst_word, i] = max(-5.0, min(3.0, np.log(alignment.worst_words[item])))
+        x[FEATURE.worst_word, i] = max(-5.0, min(3.0, np.log(worst_words[item])))
         x[FEATURE.trust, i] = trust
     return x
 
@@ -106,13 +132,14 @@ def features(alignment: Alignment, tags: ItemTags, items: Ints, outcomes: Ints, 
 @compiled
 def _add_claims(x: Floats, counts: Floats, suits: Floats, tags: ItemTags, items: Ints) -> None:
     """Fill in the features that compare the words' claims with each item's tags."""
+    starts, members, _, concept_of, role_of, family_of, _ = tags
     words = counts.shape[1] - 1
     scale = np.empty(words)  # turns a word's count into its claim
     strongest = np.zeros(words)  # each word's strongest claim on any concept
     for word in range(words):
         scale[word] = 1.0 / (counts[0, word + 1] + 0.5)
-        for concept in range(_FIRST_CONCEPT, len(counts)):
-            strongest[word] = max(strongest[word], counts[concept, word + 1] * scale[word])
+        for row in range(_FIRST_CONCEPT, len(counts)):
+            strongest[word] = max(strongest[word], counts[row, word + 1] * scale[word])
 
     met = np.empty(words)  # each word's strongest claim on the item's tags
     free = np.empty(words)  # how far each word is still free to name a tag
@@ -127,11 +154,11 @@ def _add_claims(x: Floats, counts: Floats, suits: Floats, tags: ItemTags, items:
         first_mentions = 0.0
         first_position = 0.0
 
-        for at in range(tags.starts[items[i]] + 1, tags.starts[items[i] + 1]):
-            tag = tags.members[at]
-            concept = tags.concept_of[tag]
-            role = tags.role_of[tag]
-            family = tags.family_of[tag]
+        for at in range(starts[items[i]] + 1, starts[items[i] + 1]):
+            tag = np.uint32(members[at])  # unsigned indexes spare numba its check for negative ones
+            concept = np.uint32(concept_of[tag])
+            role = np.uint32(role_of[tag])
+            family = family_of[tag]
             support = 0.0
             said = 0.0  # how often the utterance's words have named the concept
             mentions = 0.0
@@ -171,15 +198,15 @@ def _add_claims(x: Floats, counts: Floats, suits: Floats, tags: ItemTags, items:
             x[role_mentions, i] += min(mentions, _MAX_MENTIONS)
             position /= mentions + 1e-6
             if first_value < 0:
-                first_value = tag
+                first_value = int(members[at])
                 first_mentions = mentions
                 first_position = position
-            elif family != tags.family_of[first_value]:
-                is_later = family > tags.family_of[first_value]
+            elif family != family_of[first_value]:
+                is_later = family > family_of[first_value]
                 gap = position - first_position if is_later else first_position - position
                 both_named = np.sqrt(min(1.0, min(mentions, first_mentions)))
                 x[FEATURE.value_order, i] += gap / (0.5 + abs(gap)) * both_named
-                if concept == tags.concept_of[first_value]:
+                if concept == concept_of[first_value]:
                     x[FEATURE.value_repeated, i] += min(mentions, _MAX_MENTIONS)
 
         met_product = 1.0

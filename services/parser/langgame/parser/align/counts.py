@@ -11,6 +11,9 @@ from langgame.worlds.world import Immutable
 
 ENTRY_BYTES = 130  # of memory for a short text in a dict, with its number
 
+Table = tuple[Ints, Ints, Floats, Ints, int]
+"""Counts for compiled code: the heads, links and values, each column's place, and the number of places."""
+
 # A cell's two links.
 _COLUMN = 0
 _NEXT = 1
@@ -37,6 +40,7 @@ class Counts:
         self._columns: dict[str, int] = {}
         self._shared = _SharedPlaces({})
         self._place_of = np.zeros(8, np.int32)  # by column; -1 if its name is gone
+        self._weigh()
 
     @classmethod
     def of(cls, sparse: SparseCounts) -> "Counts":
@@ -51,11 +55,8 @@ class Counts:
         counts._heads = np.zeros(sparse.rows.max(initial=0) + 1, np.int32)
         np.maximum.at(counts._heads, sparse.rows, cells)
         counts._columns = {name: column for column, name in enumerate(sparse.names)}
+        counts._weigh()
         return counts
-
-    @property
-    def nbytes(self) -> int:
-        return self.values.nbytes + self._links.nbytes + self._heads.nbytes + ENTRY_BYTES * len(self._columns)
 
     def use_places(self, places: Mapping[str, int]) -> None:
         """From now on, give each name's counts at its place in `places`."""
@@ -63,28 +64,26 @@ class Counts:
             self._shared = _SharedPlaces(places)
             self._place_of = np.array([places.get(name, -1) for name in self._columns], np.int32)
 
-    def read(self, rows: Ints) -> Floats:
-        """The counts of some rows, as places × rows."""
-        places = len(self._shared.places)
-        return _read(self._heads, self._links, self.values, self._place_of, places, rows, summed=False)
+    def table(self) -> Table:
+        return self._heads, self._links, self.values, self._place_of, len(self._shared.places)
 
     def total(self, rows: Ints) -> Floats:
         """The sum of some rows, by place."""
-        places = len(self._shared.places)
-        return _read(self._heads, self._links, self.values, self._place_of, places, rows, summed=True)[:, 0]
+        return read(self.table(), rows, 1)[:, 0]
 
     def cells(self, rows: Ints, names: list[str]) -> Ints:
         """Where each count is in `values`, as names × rows. Missing cells are made."""
         for name in names:
             if name not in self._columns:
-                self._place_of = grown(self._place_of, len(self._columns) + 1)
-                self._place_of[len(self._columns)] = self._shared.places.get(name, -1)
-                self._columns[name] = len(self._columns)
-        columns = np.array([self._columns[name] for name in names], np.int32)
+                self._add_column(name)
         room = self._size + len(rows) * len(names)
-        self.values = grown(self.values, room)
-        self._links = grown(self._links, room)
-        self._heads = grown(self._heads, max(rows.tolist()) + 1)
+        row_count = max(rows.tolist()) + 1
+        if room > len(self.values) or row_count > len(self._heads):
+            self.values = grown(self.values, room)
+            self._links = grown(self._links, room)
+            self._heads = grown(self._heads, row_count)
+            self._weigh()
+        columns = np.array([self._columns[name] for name in names], np.int32)
         cells, self._size = _cells(self._heads, self._links, self._size, len(self._columns), rows, columns)
         return cells
 
@@ -101,18 +100,29 @@ class Counts:
         columns = self._links[cells, _COLUMN]
         return SparseCounts(tuple(self._columns), np.array(rows, np.int32), columns, self.values[cells])
 
+    def _add_column(self, name: str) -> None:
+        column = len(self._columns)
+        self._columns[name] = column
+        self._place_of = grown(self._place_of, column + 1)
+        self._place_of[column] = self._shared.places.get(name, -1)
+        self._weigh()
+
+    def _weigh(self) -> None:
+        arrays = self.values.nbytes + self._links.nbytes + self._heads.nbytes
+        self.nbytes = arrays + ENTRY_BYTES * len(self._columns)
+
 
 @compiled
-def _read(
-    heads: Ints, links: Ints, values: Floats, place_of: Ints, places: int, rows: Ints, summed: bool
-) -> Floats:
-    dense = np.zeros((places, 1 if summed else len(rows)))
+def read(table: Table, rows: Ints, width: int) -> Floats:
+    """The counts of some rows, as places × rows. With a `width` of 1 they are summed instead."""
+    heads, links, values, place_of, places = table
+    dense = np.zeros((places, width))
     for at in range(len(rows)):
         cell = heads[rows[at]] if rows[at] < len(heads) else 0
         while cell:
             place = place_of[links[cell, _COLUMN]]
             if place >= 0:
-                dense[place, 0 if summed else at] += values[cell]
+                dense[place, at if width > 1 else 0] += values[cell]
             cell = links[cell, _NEXT]
     return dense
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from langgame.learning.weights import Prior
 from langgame.numeric.compiled import Floats, Ints
 from langgame.parser.align import habit
 from langgame.parser.align.aligner import Aligner
-from langgame.parser.align.groups import MAX_MEANT, Context, Feedback
-from langgame.parser.align.scores import best, by_outcome, log_softmax, shortlist_keys
+from langgame.parser.align.features import Features
+from langgame.parser.align.groups import MAX_CREDITED_ACTIONS, Context, Feedback
+from langgame.parser.align.scores import likeliest_giving, shortlisted
 from langgame.parser.align.variants import Variant
 from langgame.parser.align.vocabulary import Text, Vocabulary
 from langgame.worlds.world import Scene
@@ -21,15 +22,21 @@ _ORDERED_OUTCOMES = 500  # in a larger set the rest tie
 _PRIOR_VOTE = 0.5  # the weight of the vote of an aligner that starts from earlier players' counts
 
 
-class Shortlist(NamedTuple):
+@dataclass(slots=True)
+class Shortlist:
     """A turn's likeliest actions with their features, before its feedback."""
 
     context: Context
     rows: Ints
-    features: Floats  # features × rows, in the order of `FeatureExtractor.describe`
+    blocks: Features  # in the order of `FeatureExtractor.describe`
     guess: Floats  # for every action of the scene, a first guess at its log probability
     least_guess: float  # below this the guess is too poor to order actions by
     learn: Callable[[int], None]  # takes the chosen outcome; valid until the extractor next learns
+
+    @property
+    def features(self) -> Floats:
+        """Features × rows."""
+        return self.blocks.whole()
 
 
 class FeatureExtractor:
@@ -49,18 +56,11 @@ class FeatureExtractor:
         self._habit = habit.Habit()
         self._last_asked: tuple[str, list[str]] = ("", [])  # the last turn's state and tokens
         self._last_chosen = -1
+        self.nbytes = self._weigh()  # of all that grows with the game
 
     @property
     def aligners(self) -> dict[str, Aligner]:
         return {name: group for name, group in self._groups.items() if isinstance(group, Aligner)}
-
-    @property
-    def nbytes(self) -> int:
-        """The memory of all that grows with the game."""
-        nbytes = self.vocabulary.nbytes + self._habit.nbytes
-        for group in self._groups.values():
-            nbytes += group.nbytes
-        return nbytes
 
     def describe(self, scene: Scene) -> dict[str, str]:
         """What each feature means in the scene's world, by its full name, such as "habit.size"."""
@@ -82,14 +82,18 @@ class FeatureExtractor:
         for observation in observations:
             if observation.vote is not None:
                 votes = votes + observation.vote
-        guess, outcome_guess = by_outcome(votes, scene.outcome_of, scene.outcomes)
-        rows = best(shortlist_keys(guess, scene.outcome_of, scene.outcomes), self._variant.shortlist)
+        length = self._variant.shortlist
+        rows, guess, outcome_guess = shortlisted(votes, scene.outcome_of, scene.outcomes, length)
         if suggested is not None:
             rows = np.union1d(rows, suggested)
 
-        outcomes = scene.outcome_of[rows]
-        features = [observation.features(rows, outcomes) for observation in observations]
-        features.append(self._habit.features(context, rows, guess, outcome_guess))
+        features = Features(rows, scene.outcome_of, scene.outcomes)
+        for observation in observations:
+            if observation.features:
+                features.add_of_actions(observation.features(rows, features.outcomes))
+            if observation.outcome_features:
+                features.add_of_outcomes(observation.outcome_features(features.distinct))
+        features.add_of_actions(self._habit.features(context, rows, guess, outcome_guess))
 
         def learn(chosen: int) -> None:
             feedback = self._feedback(context.text, scene, guess, chosen)
@@ -99,8 +103,9 @@ class FeatureExtractor:
             for observation in observations:
                 observation.learn(feedback)
             self._habit.learn(scene.actions, feedback)
+            self.nbytes = self._weigh()
 
-        return Shortlist(context, rows, np.concatenate(features), guess, _least_guess(guess, scene), learn)
+        return Shortlist(context, rows, features, guess, _least_guess(guess, scene), learn)
 
     def meanings(self) -> list[Meaning]:
         """The concept that each word was most often aligned with, by all the aligners together."""
@@ -120,19 +125,24 @@ class FeatureExtractor:
             meanings.append(Meaning(piece, concept, counts[concept] / (total + len(aligners) / 2), uses))
         return meanings
 
+    def _weigh(self) -> int:
+        nbytes = self.vocabulary.nbytes + self._habit.nbytes
+        for group in self._groups.values():
+            nbytes += group.nbytes
+        return nbytes
+
     def _context(self, utterance: str, scene: Scene) -> Context:
         text = self.vocabulary.read(utterance)
         tags = self._variant.tags(scene.actions)
-        scores = self._habit.scores(scene, tags.sizes)
-        action_priors, outcome_priors = by_outcome(scores, scene.outcome_of, scene.outcomes)
+        action_priors, outcome_priors = self._habit.priors(scene, tags.sizes)
         return Context(text, scene, tags, self._variant.effects(scene), action_priors, outcome_priors)
 
     def _feedback(self, text: Text, scene: Scene, guess: Floats, chosen: int) -> Feedback:
-        giving = np.flatnonzero(scene.outcome_of == chosen).astype(np.int32)
-        meant = giving[best(guess[giving], MAX_MEANT // 2)]  # ties can double their number
+        most = MAX_CREDITED_ACTIONS // 2  # ties can double their number
+        meant, shares = likeliest_giving(chosen, guess, scene.outcome_of, most)
         asked_again = bool(scene.state) and (scene.state, text.tokens) == self._last_asked
         corrects = asked_again and chosen != self._last_chosen
-        return Feedback(chosen, meant, np.exp(log_softmax(guess[meant])), corrects)
+        return Feedback(chosen, meant, shares, corrects)
 
 
 def _least_guess(guess: Floats, scene: Scene) -> float:

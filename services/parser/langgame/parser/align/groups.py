@@ -1,8 +1,9 @@
 """A feature group is one source of evidence on what an utterance means, with its own memory of the game."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from math import log
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from langgame.numeric.compiled import Floats, Ints
 from langgame.parser.align.tags import TreeTags
@@ -10,13 +11,14 @@ from langgame.parser.align.vocabulary import Text
 from langgame.worlds.tags import Tagging
 from langgame.worlds.world import Scene
 
-MAX_MEANT = 12  # the most actions of a chosen outcome that are learned from
+MAX_CREDITED_ACTIONS = 12  # of those that give a chosen outcome, the likeliest so many are learned from
 
 _TRUST_DECAY = 0.95  # the share of a group's record that lasts a turn
 _MAX_GAIN = 3.0  # in log probability, so that no single turn decides the trust
 
 
-class Context(NamedTuple):
+@dataclass(slots=True)
+class Context:
     """All that a group is told of a turn before its feedback."""
 
     text: Text
@@ -27,7 +29,8 @@ class Context(NamedTuple):
     outcome_priors: Floats  # each outcome's probability, whatever the words
 
 
-class Feedback(NamedTuple):
+@dataclass(slots=True)
+class Feedback:
     """What the player chose."""
 
     outcome: int
@@ -36,12 +39,16 @@ class Feedback(NamedTuple):
     corrects: bool  # the player went back, said the last turn's words again, and picked another outcome
 
 
-class Observation(NamedTuple):
-    """What one group makes of a turn."""
+@dataclass(slots=True)
+class Observation:
+    """What one group makes of a turn. Its features of actions come before its features of outcomes."""
 
-    features: Callable[[Ints, Ints], Floats]  # from shortlisted rows and their outcomes to features × rows
+    features: (
+        Callable[[Ints, Ints], Floats] | None
+    )  # from shortlisted rows and their outcomes to features × rows
     learn: Callable[[Feedback], None]
     vote: Floats | None = None  # by action: a log score that helps to choose the shortlist
+    outcome_features: Callable[[Ints], Floats] | None = None  # from distinct outcomes to features × outcomes
 
 
 class FeatureGroup(Protocol):

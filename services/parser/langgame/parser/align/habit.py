@@ -5,6 +5,7 @@ import numpy as np
 from langgame.numeric.arrays import grown
 from langgame.numeric.compiled import Floats, Ints, compiled
 from langgame.parser.align.groups import Context, Feedback
+from langgame.parser.align.scores import by_outcome
 from langgame.worlds.features import named_features
 from langgame.worlds.world import Actions, Scene
 
@@ -33,10 +34,14 @@ class Habit:
     def nbytes(self) -> int:
         return self._picks.nbytes
 
-    def scores(self, scene: Scene, sizes: Floats) -> Floats:
-        """Each action's log score. Small actions are likelier, and so are those that the player picked."""
-        idle = scene.find(scene.state) if scene.state else None
-        return _scores(sizes, scene.actions.ids, self._picks, scene.outcome_of, -1 if idle is None else idle)
+    def priors(self, scene: Scene, sizes: Floats) -> tuple[Floats, Floats]:
+        """Each action's log probability, and each outcome's probability.
+
+        Small actions are likelier, and so are those that the player picked.
+        """
+        found = scene.find(scene.state) if scene.state else None
+        idle = -1 if found is None else found
+        return _priors(sizes, scene.actions.ids, self._picks, scene.outcome_of, scene.outcomes, idle)
 
     def features(self, context: Context, rows: Ints, action_guess: Floats, outcome_guess: Floats) -> Floats:
         """The guesses follow the votes: each action's log probability, and each outcome's probability."""
@@ -58,7 +63,9 @@ class Habit:
 
 
 @compiled
-def _scores(sizes: Floats, ids: Ints, picks: Floats, outcome_of: Ints, idle: int) -> Floats:
+def _priors(
+    sizes: Floats, ids: Ints, picks: Floats, outcome_of: Ints, outcomes: int, idle: int
+) -> tuple[Floats, Floats]:
     scores = np.empty(len(ids))
     for row in range(len(ids)):
         if outcome_of[row] < 0:
@@ -68,7 +75,7 @@ def _scores(sizes: Floats, ids: Ints, picks: Floats, outcome_of: Ints, idle: int
         picked = picks[ids[row]] if ids[row] < len(picks) else 0.0
         if picked > 0:
             scores[row] += np.log(1.0 + picked / _IMAGINED_PICKS)
-    return scores
+    return by_outcome(scores, outcome_of, outcomes)
 
 
 @compiled

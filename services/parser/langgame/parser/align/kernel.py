@@ -33,14 +33,15 @@ def compare(words: Ints, letters: Ints, held: Ints, count: int) -> tuple[Ints, F
         kind = _LETTERS if at >= word_grams else _WORDS
         if kind == _LETTERS:
             first = at - word_grams
-            key = letters[first] << 42 | letters[first + 1] << 21 | letters[first + 2]
+            key = np.int64(letters[first]) << 42 | np.int64(letters[first + 1]) << 21 | letters[first + 2]
         elif at & 1:
             next_word = words[(at >> 1) + 1] if at + 1 < word_grams else 0
-            key = 1 << 62 | words[at >> 1] << 31 | next_word
+            key = 1 << 62 | np.int64(words[at >> 1]) << 31 | next_word
         else:
-            key = words[at >> 1]
-        key *= _FIRST_MULTIPLIER
-        hashed = (key ^ key >> 29) * _SECOND_MULTIPLIER >> 34 | 1 << 29  # never 0, which marks an empty cell
+            key = np.int64(words[at >> 1])
+        key = np.multiply(key, _FIRST_MULTIPLIER)  # keeps the low 64 bits, whether compiled or not
+        key = np.multiply(key ^ key >> 29, _SECOND_MULTIPLIER)
+        hashed = key >> 34 | 1 << 29  # never 0, which marks an empty cell
         gram = hashed << 1 | kind
         cell = gram >> 1 & (_HASH_CELLS - 1)
         while seen[cell] and seen[cell] != gram:

@@ -30,7 +30,7 @@ _CACHED_CELLS = 200_000  # concepts × words; a larger parse is made again, not 
 _GROWTH = 1.5  # one turn can make the counts so many times as long
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Parse:
     """What `parse` found, which saves `learn` from finding it again."""
 
@@ -83,7 +83,7 @@ class Align:
             if parse.advice:
                 meant = _best_row(parse.reading, scene, chosen)
                 parse.advice.learn(shortlist.rows, parse.prediction.log_probabilities, meant)
-        self._network.learn(parse.prediction, scene.outcome_of[shortlist.rows], chosen)
+        self._network.learn(parse.prediction, shortlist.blocks.outcomes, chosen)
         if not self._collector:
             self._answers.learn(shortlist.context.text, scene, chosen)
         return _without_negligible(parse.reading, chosen)
@@ -131,7 +131,7 @@ class Align:
         advice = self._adviser.advise(utterance, scene) if self._adviser else None
         shortlist = extractor.shortlist(utterance, scene, advice.suggested if advice else None)
         context = shortlist.context
-        prediction = self._network.predict(shortlist.features)
+        prediction = self._network.predict(shortlist.blocks)
         logs = prediction.log_probabilities
 
         rows, outcomes, scores = _extend(

@@ -1,14 +1,18 @@
 """The last 64 turns, and what they predict of each tag under four ways of weighting them."""
 
 from collections.abc import Mapping
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from langgame.numeric.compiled import Floats, Ints, compiled
-from langgame.parser.align.groups import MAX_MEANT, Context, Feedback, Observation
+from langgame.parser.align.alignment import ItemTags, item_tags
+from langgame.parser.align.groups import MAX_CREDITED_ACTIONS, Context, Feedback, Observation
 from langgame.parser.align.kernel import BIAS, GRAMS, SLOTS, compare, replace_slot, solve
 from langgame.worlds.features import named_features
-from langgame.worlds.tags import Tagging
+
+S = TypeVar("S", bound=np.generic)
 
 FEATURE = named_features(
     novelty="How much of the utterance the remembered ones leave unexplained.",
@@ -41,8 +45,8 @@ class Memory:
         self._turns = 0
         self._grams = np.zeros((0, GRAMS), np.int32)  # this and the next three grow with the slots in use
         self._inverse = np.zeros((0, 0))  # (K + ridge)⁻¹, where K is the kernel among the slots
-        self._ids = np.zeros((0, MAX_MEANT), np.int32)  # of the actions that may have been meant
-        self._shares = np.zeros((0, MAX_MEANT))  # the probability of each of those
+        self._ids = np.zeros((0, MAX_CREDITED_ACTIONS), np.int32)  # of the actions that may have been meant
+        self._shares = np.zeros((0, MAX_CREDITED_ACTIONS))  # the probability of each of those
         self._effects = np.zeros((SLOTS, 0))  # 1 for each tag of the chosen outcome
 
     def describe(self, context: Context) -> Mapping[str, str]:
@@ -65,16 +69,17 @@ class Memory:
         if effects and not self._effects.size:
             self._effects = np.zeros((SLOTS, len(effects.inventory.names)))
 
+        weights, of_utterance = _weigh(kernel, self._inverse, self._turns)
+
         def features(rows: Ints, outcomes: Ints) -> Floats:
-            weights, of_utterance = _weigh(kernel, self._inverse, self._turns)
-            tags = len(parts.inventory.names)
-            predicted = _predict(
-                weights, self._ids, self._shares, actions.rows, parts.starts, parts.members, tags
+            picks = (self._ids, self._shares, actions.rows)
+            return _action_features(of_utterance, weights, picks, item_tags(parts), rows)
+
+        def outcome_features(outcomes: Ints) -> Floats:
+            assert effects
+            return _outcome_features(
+                weights, self._effects, min(self._turns, SLOTS), item_tags(effects), outcomes
             )
-            found = [of_utterance[:, None].repeat(len(rows), 1), _agree(predicted, parts, rows)]
-            if effects:
-                found.append(_agree(self._effects.T @ weights, effects, outcomes))
-            return np.concatenate(found)
 
         def learn(feedback: Feedback) -> None:
             slot = self._turns % SLOTS
@@ -82,26 +87,42 @@ class Memory:
             self._make_room(slot)
             self._grams[slot] = grams
             replace_slot(self._inverse, slot, kernel)
-            meant = len(feedback.rows)
-            self._ids[slot, :meant] = actions.ids[feedback.rows]
-            self._shares[slot] = 0.0
-            self._shares[slot, :meant] = feedback.shares
+            _keep_actions(self._ids, self._shares, slot, actions.ids, feedback.rows, feedback.shares)
             if effects:
-                tags = effects.members[
-                    effects.starts[feedback.outcome] : effects.starts[feedback.outcome + 1]
-                ]
-                self._effects[slot] = 0.0
-                self._effects[slot][tags] = 1.0
+                _keep_effects(self._effects, slot, effects.starts, effects.members, feedback.outcome)
 
-        return Observation(features, learn)
+        return Observation(features, learn, None, outcome_features if effects else None)
 
     def _make_room(self, slot: int) -> None:
         if slot == len(self._grams):
-            rows = (0, _SLOTS_A_STEP), (0, 0)
-            self._grams = np.pad(self._grams, rows)
-            self._ids = np.pad(self._ids, rows)
-            self._shares = np.pad(self._shares, rows)
-            self._inverse = np.pad(self._inverse, (0, _SLOTS_A_STEP))
+            slots = slot + _SLOTS_A_STEP
+            self._grams = _padded(self._grams, slots, GRAMS)
+            self._ids = _padded(self._ids, slots, MAX_CREDITED_ACTIONS)
+            self._shares = _padded(self._shares, slots, MAX_CREDITED_ACTIONS)
+            self._inverse = _padded(self._inverse, slots, slots)
+
+
+def _padded(matrix: NDArray[S], rows: int, columns: int) -> NDArray[S]:
+    padded = np.zeros((rows, columns), matrix.dtype)
+    padded[: matrix.shape[0], : matrix.shape[1]] = matrix
+    return padded
+
+
+@compiled
+def _keep_actions(
+    kept_ids: Ints, kept_shares: Floats, slot: int, ids: Ints, rows: Ints, shares: Floats
+) -> None:
+    for k in range(MAX_CREDITED_ACTIONS):
+        kept_ids[slot, k] = ids[rows[k]] if k < len(rows) else 0
+        kept_shares[slot, k] = shares[k] if k < len(rows) else 0.0
+
+
+@compiled
+def _keep_effects(kept: Floats, slot: int, starts: Ints, members: Ints, outcome: int) -> None:
+    for tag in range(kept.shape[1]):
+        kept[slot, tag] = 0.0
+    for at in range(starts[outcome], starts[outcome + 1]):
+        kept[slot, members[at]] = 1.0
 
 
 @compiled
@@ -132,13 +153,16 @@ def _weigh(kernel: Floats, inverse: Floats, turns: int) -> tuple[Floats, Floats]
 
 
 @compiled
-def _predict(
-    weights: Floats, ids: Ints, shares: Floats, row_of: Ints, starts: Ints, members: Ints, tags: int
+def _action_features(
+    of_utterance: Floats, weights: Floats, picks: tuple[Ints, Floats, Ints], tags: ItemTags, rows: Ints
 ) -> Floats:
-    """Tags × weightings: the weighted share of the remembered picks that had the tag."""
-    predicted = np.zeros((tags, len(WEIGHTING)))
+    ids, shares, row_of = picks
+    starts, members, _, _, _, family_of, families = tags
+    predicted = np.zeros(
+        (len(family_of), len(WEIGHTING))
+    )  # the weighted share of the picks that had each tag
     for slot in range(len(ids)):
-        for k in range(MAX_MEANT):
+        for k in range(MAX_CREDITED_ACTIONS):
             share = shares[slot, k]
             row = row_of[ids[slot, k]] if share > _LEAST_SHARE and ids[slot, k] < len(row_of) else -1
             if row >= 0:
@@ -146,20 +170,33 @@ def _predict(
                     tag = np.uint32(members[at])
                     for weighting in range(len(WEIGHTING)):
                         predicted[tag, weighting] += share * weights[slot, weighting]
-    return predicted
 
-
-def _agree(predicted: Floats, tagging: Tagging, items: Ints) -> Floats:
-    """For each family and weighting, Σ (ŷ − ½) over an item's tags, less the most that any of `items` has."""
-    inventory, starts, members, _ = tagging
-    return _agreement(predicted, starts, members, inventory.family_of, len(inventory.families), items)
+    x = np.zeros((len(FEATURE) + families * len(WEIGHTING), len(rows)))
+    for feature in range(len(FEATURE)):
+        for i in range(len(rows)):
+            x[feature, i] = of_utterance[feature]
+    _agree(x[len(FEATURE) :], predicted, starts, members, family_of, rows)
+    return x
 
 
 @compiled
-def _agreement(
-    predicted: Floats, starts: Ints, members: Ints, family_of: Ints, families: int, items: Ints
-) -> Floats:
-    x = np.zeros((families * len(WEIGHTING), len(items)))
+def _outcome_features(weights: Floats, effects: Floats, held: int, tags: ItemTags, outcomes: Ints) -> Floats:
+    starts, members, _, _, _, family_of, families = tags
+    predicted = np.zeros((len(family_of), len(WEIGHTING)))
+    for slot in range(held):
+        for tag in range(len(family_of)):
+            if effects[slot, tag]:
+                for weighting in range(len(WEIGHTING)):
+                    predicted[tag, weighting] += weights[slot, weighting]
+
+    x = np.zeros((families * len(WEIGHTING), len(outcomes)))
+    _agree(x, predicted, starts, members, family_of, outcomes)
+    return x
+
+
+@compiled
+def _agree(x: Floats, predicted: Floats, starts: Ints, members: Ints, family_of: Ints, items: Ints) -> None:
+    """For each family and weighting, Σ (ŷ − ½) over an item's tags, less the most that any of `items` has."""
     for i in range(len(items)):
         for at in range(starts[items[i]] + 1, starts[items[i] + 1]):
             tag = np.uint32(members[at])
@@ -172,4 +209,3 @@ def _agreement(
             most = max(most, row[i])
         for i in range(len(items)):
             row[i] -= most
-    return x

@@ -1,18 +1,33 @@
 """IBM Model 1, from words to tags.
 
-`counts` is concepts × words, and `role_counts` is roles × word contexts. In both, row 0 and column 0 hold the
+`counts` is concepts × words, and `role_counts` is roles × role cues. In both, row 0 and column 0 hold the
 totals. `starts`, `members` and `weights` are those of a Tagging.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from langgame.numeric.compiled import Floats, Ints, compiled
+from langgame.numeric.compiled import Floats, Ints, compiled, inlined
 
-CONTEXTS = 3  # of each word: its position, the word before and the word after
+CUES_PER_WORD = 3  # of each word: its position, the word before and the word after
 _IMAGINED_COUNT = 0.5  # of a word with a concept
-_IMAGINED_ROLE_COUNT = 4.0  # of a word context with a role
+_IMAGINED_ROLE_COUNT = 4.0  # of a role cue with a role
 _SMALLEST = 1e-300  # a likelihood is kept from this to the next, so that its log is finite
 _LARGEST = 1e300
+
+
+class PastTurn(NamedTuple):
+    """A turn with the items that give its chosen outcome, as `realign` takes it."""
+
+    concept_cells: Ints  # tags × words, each after a total: where each count is kept
+    role_cells: Ints  # roles × cues: the same
+    role_of: Ints  # by tag
+    starts: Ints  # these three are the items' tagging
+    members: Ints
+    weights: Floats
+    log_priors: Floats  # by item
+    aligned: Floats  # tags × words: what the turn now adds to the counts
 
 
 @compiled
@@ -32,9 +47,9 @@ def emissions(counts: Floats, role_counts: Floats, concept_of: Ints, role_of: In
         for role in range(1, roles):
             role_share = (role_counts[role, 0] + 1.0) / (role_counts[0, 0] + roles - 1.0)
             lift = 1.0
-            for context in range(1 + CONTEXTS * word, 1 + CONTEXTS * (word + 1)):
-                seen = role_counts[role, context] / role_share + _IMAGINED_ROLE_COUNT
-                lift *= seen / (role_counts[0, context] + _IMAGINED_ROLE_COUNT)
+            for cue in range(1 + CUES_PER_WORD * word, 1 + CUES_PER_WORD * (word + 1)):
+                seen = role_counts[role, cue] / role_share + _IMAGINED_ROLE_COUNT
+                lift *= seen / (role_counts[0, cue] + _IMAGINED_ROLE_COUNT)
             suits[role, word] = 2.0 * lift / (1.0 + lift)
 
     emitted = np.empty((len(concept_of), words))
@@ -68,61 +83,35 @@ def likelihoods(emitted: Floats, starts: Ints, members: Ints, weights: Floats) -
     return logs, worst
 
 
-@compiled
-def subset(
-    items: Ints, starts: Ints, members: Ints, weights: Floats, role_of: Ints
-) -> tuple[Ints, Ints, Ints, Ints, Floats]:
-    """The tags that some items have and their roles, and those items' tagging in terms of them."""
-    size = 0
-    for item in items:
-        size += starts[item + 1] - starts[item]
-    tags = np.empty(size, np.int32)
-    roles = np.empty(size, np.int32)
-    new_starts = np.zeros(len(items) + 1, np.int32)
-    new_members = np.empty(size, np.int32)
-    new_weights = np.empty(size)
-    tag_count = 0
-    end = 0
-    for i in range(len(items)):
-        for at in range(starts[items[i]], starts[items[i] + 1]):
-            tag = 0
-            while tag < tag_count and tags[tag] != members[at]:
-                tag += 1
-            tags[tag] = members[at]
-            roles[tag] = role_of[members[at]]
-            tag_count = max(tag_count, tag + 1)
-            new_members[end] = tag
-            new_weights[end] = weights[at]
-            end += 1
-        new_starts[i + 1] = end
-    return tags[:tag_count], roles[:tag_count], new_starts, new_members, new_weights
-
-
-@compiled
-def _add(
-    sign: float,
-    aligned: Floats,
-    concept_values: Floats,
-    concept_cells: Ints,
-    role_values: Floats,
-    role_cells: Ints,
-    role_of: Ints,
-) -> None:
+@inlined
+def _add(sign: float, concept_values: Floats, role_values: Floats, turn: PastTurn) -> None:
     """Add a turn's alignments to the counts and their totals, or with a negative sign take them out."""
+    # Unsigned cells spare numba its check for negative ones.
+    concept_cells = turn.concept_cells
+    role_cells = turn.role_cells
+    aligned = turn.aligned
+    total = concept_values[concept_cells[0, 0]]
     for tag in range(len(aligned)):
-        role = role_of[tag]
+        tag_total = concept_values[concept_cells[tag + 1, 0]]
         for word in range(aligned.shape[1]):
             count = sign * aligned[tag, word]
-            concept_values[concept_cells[tag + 1, word + 1]] += count
-            concept_values[concept_cells[tag + 1, 0]] += count
-            concept_values[concept_cells[0, word + 1]] += count
-            concept_values[concept_cells[0, 0]] += count
-            if role:
-                role_values[role_cells[role, 0]] += count
-                role_values[role_cells[0, 0]] += count
-                for context in range(1 + CONTEXTS * word, 1 + CONTEXTS * (word + 1)):
-                    role_values[role_cells[role, context]] += count
-                    role_values[role_cells[0, context]] += count
+            concept_values[np.uint32(concept_cells[tag + 1, word + 1])] += count
+            concept_values[np.uint32(concept_cells[0, word + 1])] += count
+            tag_total += count
+            total += count
+        concept_values[concept_cells[tag + 1, 0]] = tag_total
+
+        role = turn.role_of[tag]
+        if not role:
+            continue
+        for word in range(aligned.shape[1]):
+            count = sign * aligned[tag, word]
+            role_values[np.uint32(role_cells[role, 0])] += count
+            role_values[np.uint32(role_cells[0, 0])] += count
+            for cue in range(1 + CUES_PER_WORD * word, 1 + CUES_PER_WORD * (word + 1)):
+                role_values[np.uint32(role_cells[role, cue])] += count
+                role_values[np.uint32(role_cells[0, cue])] += count
+    concept_values[concept_cells[0, 0]] = total
 
 
 @compiled
@@ -130,58 +119,64 @@ def _gather(values: Floats, cells: Ints) -> Floats:
     gathered = np.empty((cells.shape[0], cells.shape[1]))
     for row in range(cells.shape[0]):
         for column in range(cells.shape[1]):
-            gathered[row, column] = values[cells[row, column]]
+            gathered[row, column] = values[np.uint32(cells[row, column])]
     return gathered
 
 
 @compiled
-def realign(
-    concept_values: Floats,
-    role_values: Floats,
-    concept_cells: Ints,
-    role_cells: Ints,
-    role_of: Ints,
-    starts: Ints,
-    members: Ints,
-    weights: Floats,
-    log_priors: Floats,
-    aligned: Floats,
-    credit: Floats,
-) -> None:
-    """One step of incremental EM on a past turn, whose items all give the chosen outcome.
+def _posterior(emitted: Floats, turn: PastTurn, credit: float) -> Floats:
+    """Each item's probability given the words, times `credit`."""
+    shares = likelihoods(emitted, turn.starts, turn.members, turn.weights)[0]
+    best = -np.inf
+    for item in range(len(shares)):
+        shares[item] += turn.log_priors[item]
+        best = max(best, shares[item])
+    total = 0.0
+    for item in range(len(shares)):
+        shares[item] = np.exp(shares[item] - best)
+        total += shares[item]
+    for item in range(len(shares)):
+        shares[item] *= credit / total
+    return shares
 
-    Its alignments are taken out of the counts, made anew under the posterior of its items, and put back
-    with the weight `credit[0]`. The turn comes as loose arrays because this runs some twenty times a turn,
-    and numba is slower to accept a named tuple.
+
+@inlined
+def _align(emitted: Floats, turn: PastTurn, item: int, share: float) -> None:
+    """Divide `share` of each word among an item's tags."""
+    aligned = turn.aligned
+    first = np.uint32(turn.starts[item])
+    end = np.uint32(turn.starts[item + 1])
+    for word in range(aligned.shape[1]):
+        term = 0.0
+        for at in range(first, end):
+            term += turn.weights[at] * emitted[np.uint32(turn.members[at]), word]
+        scale = share / term
+        for at in range(first, end):
+            tag = np.uint32(turn.members[at])
+            aligned[tag, word] += scale * turn.weights[at] * emitted[tag, word]
+
+
+@compiled
+def realign(concept_values: Floats, role_values: Floats, turn: PastTurn, credit: float) -> None:
+    """One step of incremental EM.
+
+    The turn's alignments are taken out of the counts, made anew under the posterior of its items, and put
+    back with the weight `credit`.
     """
-    _add(-1.0, aligned, concept_values, concept_cells, role_values, role_cells, role_of)
+    aligned = turn.aligned
+    _add(-1.0, concept_values, role_values, turn)
     concept_of = np.empty(len(aligned), np.int32)
     for tag in range(len(aligned)):
         concept_of[tag] = tag + 1
         for word in range(aligned.shape[1]):
             aligned[tag, word] = 0.0
-    counts = _gather(concept_values, concept_cells)
-    role_counts = _gather(role_values, role_cells)
-    emitted = emissions(counts, role_counts, concept_of, role_of)[0]
-    logs = likelihoods(emitted, starts, members, weights)[0]
-
-    items = len(log_priors)
-    best = -np.inf
-    for item in range(items):
-        best = max(best, logs[item] + log_priors[item])
-    posterior = np.empty(items)
-    total = 0.0
-    for item in range(items):
-        posterior[item] = np.exp(logs[item] + log_priors[item] - best)
-        total += posterior[item]
-
-    for item in range(items):
-        posterior[item] *= credit[0] / total
-        for word in range(aligned.shape[1]):
-            term = 0.0
-            for at in range(starts[item], starts[item + 1]):
-                term += weights[at] * emitted[members[at], word]
-            share = posterior[item] / term
-            for at in range(starts[item], starts[item + 1]):
-                aligned[members[at], word] += share * weights[at] * emitted[members[at], word]
-    _add(1.0, aligned, concept_values, concept_cells, role_values, role_cells, role_of)
+    counts = _gather(concept_values, turn.concept_cells)
+    role_counts = _gather(role_values, turn.role_cells)
+    emitted = emissions(counts, role_counts, concept_of, turn.role_of)[0]
+    if len(turn.log_priors) == 1:
+        _align(emitted, turn, 0, credit)
+    else:
+        shares = _posterior(emitted, turn, credit)
+        for item in range(len(shares)):
+            _align(emitted, turn, item, shares[item])
+    _add(1.0, concept_values, role_values, turn)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from math import log
-from typing import NamedTuple
 
 import numpy as np
 
@@ -29,11 +28,7 @@ FEATURE = named_features(
 _MEAN_TURNS = 12  # about how many turns the recent means cover
 _REPEAT_TURNS = 8  # within which a repeat is noticed
 
-
-class _Pick(NamedTuple):
-    state: str
-    tokens: list[str]
-    outcome: int
+_Asked = tuple[str, list[str]]  # a state, and the tokens that were typed in it
 
 
 class Progress:
@@ -41,7 +36,7 @@ class Progress:
 
     def __init__(self) -> None:
         self._turns = 0
-        self._picks: list[_Pick] = []  # the latest, in a world with states
+        self._picks: list[tuple[_Asked, int]] = []  # the latest outcomes, in a world with states
         self._last_outcome = ""
         self._continuing = 0.0
         self._new_word_share = 0.0
@@ -54,26 +49,29 @@ class Progress:
     def observe(self, context: Context) -> Observation:
         text = context.text
         scene = context.scene
+        asked = (scene.state, text.tokens)
         length = len(text.uses)
         new_words = text.uses.count(0)
 
         def features(rows: Ints, outcomes: Ints) -> Floats:
-            same = [pick for pick in self._picks if pick.state == scene.state and pick.tokens == text.tokens]
-            x = np.zeros((len(FEATURE), len(rows)))
+            shared = [0.0] * len(FEATURE)  # the features that are the same for every action
+            shared[FEATURE.log_length] = log(1 + length)
+            shared[FEATURE.new_word_share] = new_words / length
+            shared[FEATURE.new_words] = min(new_words, 3)
+            shared[FEATURE.rarity] = sum([1 / (1 + uses) for uses in text.uses]) / length
+            shared[FEATURE.first_turns] = 1 / (1 + self._turns)
+            shared[FEATURE.early_turns] = 10 / (10 + self._turns)
+            shared[FEATURE.log_turns] = log(1 + min(self._turns, 100))
+            shared[FEATURE.usual_continuing] = self._continuing
+            shared[FEATURE.usual_new_word_share] = self._new_word_share
+            shared[FEATURE.usual_log_prior] = self._log_prior
+            shared[FEATURE.usual_log_length] = self._log_length
+
+            x = np.array(shared).repeat(len(rows)).reshape(len(FEATURE), len(rows))
+            same = [outcome for earlier, outcome in self._picks if earlier == asked]
             if same:
-                x[FEATURE.repeats_pick] = outcomes == same[-1].outcome
+                x[FEATURE.repeats_pick] = outcomes == same[-1]
                 x[FEATURE.is_repeat] = 1.0
-            x[FEATURE.log_length] = log(1 + length)
-            x[FEATURE.new_word_share] = new_words / length
-            x[FEATURE.new_words] = min(new_words, 3)
-            x[FEATURE.rarity] = sum([1 / (1 + uses) for uses in text.uses]) / length
-            x[FEATURE.first_turns] = 1 / (1 + self._turns)
-            x[FEATURE.early_turns] = 10 / (10 + self._turns)
-            x[FEATURE.log_turns] = log(1 + min(self._turns, 100))
-            x[FEATURE.usual_continuing] = self._continuing
-            x[FEATURE.usual_new_word_share] = self._new_word_share
-            x[FEATURE.usual_log_prior] = self._log_prior
-            x[FEATURE.usual_log_length] = self._log_length
             return x
 
         def learn(feedback: Feedback) -> None:
@@ -86,7 +84,7 @@ class Progress:
             self._log_length += step * (log(length) - self._log_length)
             if scene.state:
                 self._last_outcome = scene.outcome(feedback.outcome)
-                self._picks.append(_Pick(scene.state, text.tokens, feedback.outcome))
+                self._picks.append((asked, feedback.outcome))
                 del self._picks[:-_REPEAT_TURNS]
 
         return Observation(features, learn)

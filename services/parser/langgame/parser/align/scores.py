@@ -41,18 +41,15 @@ def by_outcome(scores: Floats, outcome_of: Ints, outcomes: int) -> tuple[Floats,
     return logs, masses
 
 
+@compiled
 def log_softmax(scores: Floats) -> Floats:
     return by_outcome(scores, np.zeros(len(scores), np.int32), 1)[0]
 
 
+@compiled
 def best(scores: Floats, count: int) -> Ints:
     """The rows of the `count` best allowed actions, in order, and as many again that tie with them."""
-    cut = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
-    return _above(scores, cut, count)
-
-
-@compiled
-def _above(scores: Floats, cut: float, count: int) -> Ints:
+    cut = _least_of_best(scores, count)
     rows = np.empty(2 * count, np.int32)
     found = 0
     ties = 0
@@ -67,7 +64,49 @@ def _above(scores: Floats, cut: float, count: int) -> Ints:
 
 
 @compiled
-def shortlist_keys(scores: Floats, outcome_of: Ints, outcomes: int) -> Floats:
+def _least_of_best(scores: Floats, count: int) -> float:
+    """The least of the `count` highest scores, or minus infinity if there are fewer."""
+    heap = np.empty(count + 1)  # the highest so far, with the least on top
+    for at in range(count):
+        heap[at] = -np.inf
+    heap[count] = np.inf  # stands in for a missing right child
+    for score in scores:
+        if score > heap[0]:
+            at = 0
+            while 2 * at + 1 < count:
+                child = 2 * at + 1 + int(heap[2 * at + 2] < heap[2 * at + 1])
+                if heap[child] >= score:
+                    break
+                heap[at] = heap[child]
+                at = child
+            heap[at] = score
+    return float(heap[0])
+
+
+@compiled
+def likeliest_giving(outcome: int, scores: Floats, outcome_of: Ints, count: int) -> tuple[Ints, Floats]:
+    """The `best` of the actions that give an outcome, and the softmax of their scores."""
+    giving = np.empty(len(scores))
+    for row in range(len(scores)):
+        giving[row] = scores[row] if outcome_of[row] == outcome else -np.inf
+    rows = best(giving, count)
+    for i in range(len(rows)):
+        giving[i] = scores[rows[i]]
+    shares = log_softmax(giving[: len(rows)])
+    for i in range(len(rows)):
+        shares[i] = np.exp(shares[i])
+    return rows, shares
+
+
+@compiled
+def shortlisted(votes: Floats, outcome_of: Ints, outcomes: int, count: int) -> tuple[Ints, Floats, Floats]:
+    """The rows of the shortlist, and then what `by_outcome` makes of the votes."""
+    logs, probabilities = by_outcome(votes, outcome_of, outcomes)
+    return best(_shortlist_keys(logs, outcome_of, outcomes), count), logs, probabilities
+
+
+@compiled
+def _shortlist_keys(scores: Floats, outcome_of: Ints, outcomes: int) -> Floats:
     """Keys for a shortlist, in which each outcome's best action comes before any second best."""
     tops = np.empty(outcomes)
     for outcome in range(outcomes):

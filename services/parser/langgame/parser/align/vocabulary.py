@@ -1,8 +1,8 @@
 """A player's words. A word is the stem of a token, or of a piece of one whose words were run together."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,9 +10,13 @@ from langgame.numeric.compiled import Ints
 from langgame.parser.align.counts import ENTRY_BYTES
 from langgame.parser.align.tokens import MAX_TOKENS, is_number, tokens, unspaced
 
-_POSITIONS = 9
-FIRST_WORD_CONTEXT = 1 + _POSITIONS
-"""Contexts are numbered: 0 for any, then positions, then for word w or the edge (w = 0) before and after."""
+_POSITIONS = 9  # the last stands for all that are later too
+_POSITION_CUES = [1 + min(at, _POSITIONS - 1) for at in range(MAX_TOKENS)]
+FIRST_NEIGHBOUR_CUE = 1 + _POSITIONS
+"""A role cue hints at the role that a word fills: it is the word's position, or a neighbour of the word.
+
+Cues are numbered: 0 for any, then the positions, then for each word w, or the edge (w = 0), before and after.
+"""
 
 _LETTER_BYTES = 8  # at most, for a token's letter here and in the spelling's pairs
 _SHORTEST_PIECE = 3  # letters of the shortest word that is looked for inside another
@@ -21,14 +25,15 @@ _SLIP_LENGTHS = range(4, 15)  # letters of a token that can be taken for a slip
 _INDEXED_USES = 2  # so that a piece that is used again takes its neighbours back from a slip
 
 
-class Text(NamedTuple):
+@dataclass(slots=True)
+class Text:
     """An utterance, as one player's vocabulary reads it."""
 
     tokens: list[str]
     pieces: list[str]  # the tokens, with those that run known words together cut apart
     words: Ints  # 0 for any word, and then the number of each piece's word
     corrected: Ints  # the same, with a new word that looks like a slip replaced by the one that was meant
-    contexts: Ints  # 0 for any, and then three for each word
+    role_cues: Ints  # 0 for any, and then for each word its position, the word before and the word after
     uses: list[int]  # how often each piece was typed before
     new: dict[str, int]  # the words that were never used before
     cuts: dict[str, tuple[str, ...]]  # the pieces of the tokens that were never used before
@@ -50,7 +55,8 @@ class Vocabulary:
         return ENTRY_BYTES * entries + _LETTER_BYTES * self._letters
 
     def word(self, piece: str) -> str:
-        return piece if is_number(piece) else piece[: self._stem_letters]
+        stem = piece[: self._stem_letters]
+        return piece if stem == piece or is_number(piece) else stem
 
     def read(self, utterance: str) -> Text:
         found = tokens(utterance, self._whole_numbers)
@@ -74,12 +80,13 @@ class Vocabulary:
         numbers = np.array(words, np.int32)
         corrected_numbers = np.array(corrected, np.int32) if new else numbers
         uses = [self.uses.get(piece, 0) for piece in pieces]
-        return Text(found, pieces, numbers, corrected_numbers, _contexts(words), uses, new, cuts)
+        return Text(found, pieces, numbers, corrected_numbers, _role_cues(words), uses, new, cuts)
 
     def learn(self, text: Text) -> None:
-        self.numbers.update(text.new)
-        self._cuts.update(text.cuts)
-        self._letters += sum(map(len, text.cuts))
+        self.numbers |= text.new
+        if text.cuts:
+            self._cuts |= text.cuts
+            self._letters += sum(map(len, text.cuts))
         for piece in text.pieces:
             uses = self.uses.get(piece, 0) + 1
             self.uses[piece] = uses
@@ -104,13 +111,12 @@ class Vocabulary:
         return self.numbers[self.word(max(known, key=self.uses.__getitem__))] if known else None
 
 
-def _contexts(words: list[int]) -> Ints:
+def _role_cues(words: list[int]) -> Ints:
     """`words` starts with 0, which also stands for the utterance's edge."""
-    contexts = [0]
-    for at, (before, after) in enumerate(zip(words, [*words[2:], 0], strict=False)):
-        position = 1 + min(at, _POSITIONS - 1)
-        contexts += position, FIRST_WORD_CONTEXT + 2 * before, FIRST_WORD_CONTEXT + 2 * after + 1
-    return np.array(contexts, np.int32)
+    cues = [0]
+    for position, before, after in zip(_POSITION_CUES, words, [*words[2:], 0], strict=False):
+        cues += position, FIRST_NEIGHBOUR_CUE + 2 * before, FIRST_NEIGHBOUR_CUE + 2 * after + 1
+    return np.array(cues, np.int32)
 
 
 def _near(piece: str) -> list[str]:

@@ -23,13 +23,16 @@ class WorldFeatures:
         scene = _grounded(context.scene)
 
         def features(rows: Ints, outcomes: Ints) -> Floats:
-            return scene.features(rows, self._past)
+            return scene.action_features(rows)
+
+        def outcome_features(outcomes: Ints) -> Floats:
+            return scene.outcome_features(outcomes, self._past)
 
         def learn(feedback: Feedback) -> None:
             self._past.append((scene, feedback.outcome))
             del self._past[:-_PAST_TURNS]
 
-        return Observation(features, learn)
+        return Observation(features, learn, outcome_features=outcome_features)
 
 
 def effects_of(scene: Scene) -> Tagging:
