@@ -1,5 +1,6 @@
 """Values under `semantic`, which also reads them from the vectors of an utterance's tokens."""
 
+import base64
 import json
 from copy import deepcopy
 
@@ -113,6 +114,28 @@ def test_tokens_are_recorded_only_while_there_is_a_text_slot(tmp_path):
         game.change_actions(add=ACTIONS)
         game.say("heat 20")
     assert list(map(len, recorded_tokens(tmp_path / "data"))) == [0, 2 + 2 * (4 + 32 // 4)]
+
+
+def test_erasure_takes_the_token_vectors_out_of_every_file(tmp_path):
+    data = tmp_path / "data"
+
+    def holders(vectors):
+        forms = vectors, base64.b64encode(vectors)
+        files = [path for path in tmp_path.rglob("*") if path.is_file()]
+        return [path.name for path in files if any(form in path.read_bytes() for form in forms)]
+
+    with in_memory(data) as client:
+        for key, (text, values) in zip(("leaving", "staying"), FINNISH, strict=True):
+            game = client.start(ACTIONS, learner="semantic", key=key)
+            game.say(text)
+            game.choose("set", values=values)
+    erased, kept = [shared_encoder().encode_with_tokens(text)[1] for text, _ in FINNISH]
+    assert holders(erased)
+
+    langgame("erase", "leaving", "--data", data)
+    langgame("erasures", "--retry", "--data", data)
+    assert holders(erased) == []
+    assert recorded_tokens(data) == [kept]
 
 
 def test_no_cache_keeps_the_labels_of_a_game_outside_an_application(monkeypatch):
