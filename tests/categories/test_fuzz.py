@@ -12,40 +12,8 @@ from langgame.categories.corpora import Reading, load, writing
 from langgame.categories.describe import describe
 from langgame.categories.evaluation import Moves, Semantics
 from langgame.categories.text import Text
-from langgame.errors import InputError
 from tests.categories.texts import CHAT, CONLLU, PLAIN, PLUS, SPANISH, toy
-
-MARKS = [
-    *"\t\n\r \"'<>[]()|~$#&+-=^:;,.*%@_01\x15\x00\x0b\x1c\x85\u2028\ufeff²٣’—İἩ∙ก\u200b\u200f\xad؛😀",
-    "[/]",
-    "[: ",
-    "\n\n",
-    "1e999",
-]
-
-
-def mutations(sample, count):
-    chance = random.Random(0)
-    for _ in range(count):
-        text = sample
-        for _ in range(chance.randint(1, 4)):
-            start, other = chance.randrange(len(text) + 1), chance.randrange(len(sample))
-            new = chance.choice(["", chance.choice(MARKS), chance.choice(MARKS), sample[other : other + 12]])
-            text = text[:start] + new + text[start + chance.choice([0, 0, 1, 1, 9]) :]
-        yield text
-
-
-def survivors(path, contents, read):
-    """What was read from the contents that weren't refused."""
-    found = []
-    for content in contents:
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        try:
-            found.append(read(path))
-        except InputError as error:
-            assert str(error).startswith(str(path)), content
-            assert "\n" not in str(error), content
-    return found
+from tests.mutations import mutations, survivors
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,8 @@ def best(reader, slots, text):
         ("调到-5度", -5),
         ("1½", 1.5),
         ("1 1/2", 1.5),
+        ("2-1/2", 2.5),
+        ("-1/2", -0.5),
     ],
 )
 def test_digits_are_read_from_the_first_turn(typed, number):

@@ -13,7 +13,6 @@ A network's arrays are `key.hidden`, `key.bias` and `key.output`. Each `counts` 
 """
 
 import json
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -22,11 +21,12 @@ from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 import numpy as np
 
 from langgame.errors import InputError
+from langgame.files.archives import DAMAGE
 from langgame.learning import weights_v1
 from langgame.numeric.compiled import Floats, Ints
 from langgame.worlds.world import Immutable
@@ -38,19 +38,6 @@ MAX_BYTES = 16 * 2**20
 _MAX_UNPACKED = 16 * MAX_BYTES
 _MAX_WEIGHT = 1e9
 _LAYERS = ("hidden", "bias", "output")
-
-# What reading a damaged or foreign archive can raise.
-_DAMAGE = (
-    BadZipFile,
-    zlib.error,
-    EOFError,
-    OSError,
-    LookupError,
-    TypeError,
-    ValueError,
-    RuntimeError,
-    MemoryError,
-)
 
 _Arrays = Mapping[str, Any]
 _Entry = dict[str, Any]  # a part of the index
@@ -141,7 +128,7 @@ class Weights(Immutable):
             return _decode(self.data)
         except InputError:
             raise
-        except _DAMAGE:
+        except DAMAGE:
             raise InputError("these are no weights from `langgame fit`, or they are damaged") from None
 
     def world_for(self, learner: str, grounding: str) -> str:
@@ -219,7 +206,7 @@ def _decode(data: bytes) -> Models:
     elif index["version"] == VERSION:
         entries = index["models"]
     else:
-        found = str(index["version"])[:20]
+        found = repr(index["version"])[:20]
         raise InputError(
             f"the weights have format {found}, and this release reads up to {VERSION}; upgrade langgame"
         )
@@ -238,6 +225,8 @@ def _require_own_arrays(entries: list[_Entry]) -> None:
 
 
 def _model(entry: _Entry, arrays: _Arrays) -> Model:
+    _require(isinstance(entry["learner"], str) and isinstance(entry["world"], str))
+    _distinct_texts([network["name"] for network in entry["networks"]])
     networks = {network["name"]: _network(network, arrays) for network in entry["networks"]}
     prior = _prior(entry["prior"], arrays) if entry["prior"] else None
     return Model(networks, prior, frozenset(_distinct_texts(entry["games"])))
@@ -253,6 +242,7 @@ def _network(entry: _Entry, arrays: _Arrays) -> Network:
 
 def _prior(entry: _Entry, arrays: _Arrays) -> Prior:
     words = _distinct_texts(entry["words"])
+    _distinct_texts([aligner["name"] for aligner in entry["aligners"]])
     most_rows = 4 * len(words) + 64  # more than there are words or word contexts
     aligners = {
         aligner["name"]: AlignerCounts(

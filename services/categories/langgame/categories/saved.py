@@ -1,8 +1,6 @@
 """Saved models: a NumPy .npz archive of integer arrays, one of which holds a JSON header. No pickle."""
 
 import json
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,15 +10,11 @@ import numpy as np
 from langgame.categories.models import Model, create
 from langgame.categories.models.model import State
 from langgame.errors import InputError
+from langgame.files.archives import DAMAGE
 from langgame.files.writing import replacing
 
 FORMAT = "langgame categories"
 VERSION = 2
-
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),  # in the archive
-    *(ValueError, LookupError, TypeError, AttributeError, OverflowError),  # in what it holds
-)
 
 
 def save(model: Model, path: Path, *, private: bool = False, entries: State | None = None) -> None:
@@ -50,7 +44,7 @@ def read(path: Path) -> State:
         state: State = dict(np.load(file, allow_pickle=False))
         state |= json.loads(state["header"].tobytes())
         if state["format"] != FORMAT or state["version"] not in (1, VERSION):
-            raise InputError(f"saved in version {state['version']} of the format; upgrade langgame")
+            raise InputError(f"saved in version {state['version']!r} of the format; upgrade langgame")
         return _from_version_1(state) if state["version"] == 1 else state
 
 
@@ -78,5 +72,5 @@ def _named(path: Path) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise InputError(f"{path}: damaged, or not a category model ({error})") from None

@@ -9,6 +9,7 @@ import regex
 
 from langgame.parser.values.bounded import Bounded
 from langgame.parser.values.numbers import GUESSED_SHARE, LONGEST_WORD, Amount, Phrases, mark_pieces, same
+from langgame.parser.values.numerals import ascii_digits
 from langgame.parser.values.words import Span, Words
 
 SECOND, MINUTE, HOUR, DAY, WEEK = 1, 60, 3_600, 86_400, 604_800
@@ -137,7 +138,7 @@ def _clocks(words: Words) -> Iterator[Amount]:
     if ":" not in words.folded:
         return
     for match in _CLOCK.finditer(words.text):
-        fields = [int(field) for field in match[0].split(":")]
+        fields = [int(field) for field in ascii_digits(match[0]).split(":")]
         seconds = sum(field * MINUTE**power for power, field in enumerate(reversed(fields)))
         for span in words.find(match[0]):
             if len(fields) == MOST_TERMS:

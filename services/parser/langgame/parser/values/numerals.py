@@ -12,14 +12,19 @@ from langgame.protocol.slots import MAX_NUMBER
 _MINUS = "-−–－"
 _MARKS = str.maketrans("，．٫٬’\u00a0\u202f\u2009", ",.d''   ")  # "d" can only be a decimal mark
 # A sign or a leading point doesn't count straight after a word or a number, as in "5-7" and "A-4".
-_FREE = r"(?<![\d.\p{Lu}\p{Ll}])"
+_FREE = r"(?<![\d¼-¾⅐-⅞.\p{Lu}\p{Ll}])"
 _NUMERAL = regex.compile(
     rf"(?:{_FREE}[{_MINUS}+])?(?:{_FREE}\.(?=\d))?"
     r"\d+(?:[.,，．٫٬'’]\d+|[ \u00a0\u202f\u2009]\d{3}(?!\d))*"
 )
-_FRACTION = regex.compile(r"(?<![\d/])(?:(\d{1,9}) )?(\d{1,3})[/⁄](\d{1,3})(?![\d/])|(\d{0,9}) ?([¼-¾⅐-⅞])")
+_SIGN = regex.compile(rf"{_FREE}[{_MINUS}]")
+_FRACTION = regex.compile(
+    r"(?<![\d/])(?:(\d{1,9})[ -])?(\d{1,3})[/⁄](\d{1,3})(?![\d/])|(\d{0,9}) ?([¼-¾⅐-⅞])"
+)
 _GROUPED = regex.compile(r"[1-9]\d{0,2}(?:([.,' ])(?:\d{3}(?:\1\d{3})*|(?:\d{2}\1)+\d{3}))")
 _DIGITS = regex.compile(r"\d+")
+_DIGIT_VALUES = "|".join(rf"(\p{{Numeric_Value={value}}})" for value in range(10))
+_OTHER_DIGIT = regex.compile(rf"(?=[^\D0-9])(?:{_DIGIT_VALUES})")
 _LONGEST = 40  # characters
 
 
@@ -44,9 +49,14 @@ def numerals(words: Words) -> list[Numeral]:
     ends = {end: word + 1 for word, (_, end) in enumerate(words.places)}
     return [
         Numeral((starts[start], ends[end]), number, mark, partial)
-        for (start, end), number, mark, partial in _scan(words.text)
+        for (start, end), number, mark, partial in _scan(ascii_digits(words.text))
         if start in starts and end in ends and abs(number) <= MAX_NUMBER
     ]
+
+
+def ascii_digits(text: str) -> str:
+    """Write every digit as 0 to 9. `regex` knows newer scripts than `int` does, so it gives their values."""
+    return _OTHER_DIGIT.sub(lambda digit: str(digit.groups().index(digit[0])), text)
 
 
 def _scan(text: str) -> Iterator[tuple[Span, float, str, bool]]:
@@ -62,7 +72,7 @@ def _scan(text: str) -> Iterator[tuple[Span, float, str, bool]]:
         else:
             continue
         fractions.append((start, match.end()))
-        if start and text[start - 1] in _MINUS:
+        if start and _SIGN.match(text, start - 1):
             yield (start - 1, match.end()), -number, "", False
         else:
             yield (start, match.end()), number, "", False
@@ -81,7 +91,7 @@ def _scan(text: str) -> Iterator[tuple[Span, float, str, bool]]:
 def _readings(numeral: str) -> Iterator[tuple[float, str]]:
     """Yield the numeral as a whole number and as one with decimals, where each is well formed."""
     sign = -1 if numeral[0] in _MINUS else 1
-    body = "".join(str(unicodedata.decimal(c, c)) for c in numeral.lstrip(_MINUS + "+").translate(_MARKS))
+    body = numeral.lstrip(_MINUS + "+").translate(_MARKS)
     if body.isdecimal():
         yield sign * float(body), ""
         return

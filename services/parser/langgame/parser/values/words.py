@@ -10,7 +10,8 @@ from langgame.learning.scripts import UNSPACED
 WORDS_AT_EACH_END = 40  # are searched; what lies between them counts as one word
 
 _LETTERS = rf"[\p{{L}}--[{UNSPACED}]][[\p{{L}}\p{{M}}\u200c\u200d]--[{UNSPACED}]]*"
-_WORD = regex.compile(rf"{_LETTERS}|\d+|(?=\S)\X", regex.V1)
+_SPACE = r"[\s\x1c-\x1f]"  # as `str.split` has it, or a word could fold to nothing
+_WORD = regex.compile(rf"{_LETTERS}|\d+|(?!{_SPACE})\X", regex.V1)
 
 Span = tuple[int, int]  # the first word or character, and the one after the last
 
