@@ -148,9 +148,9 @@ class _Entries:
 
     def __init__(self, reading: Reading, listed: Ranking) -> None:
         by_outcome = np.empty(listed.outcomes.max() + 1, np.int32)
-        by_outcome[listed.outcomes] = np.arange(len(listed.outcomes))
+        by_outcome.put(listed.outcomes, np.arange(len(listed.outcomes), dtype=np.int32))
         self._by_action = np.full(reading.actions.max() + 2, NONE, np.int32)  # the last is for any other id
-        self._by_action[reading.actions] = by_outcome[reading.outcomes]
+        self._by_action.put(reading.actions, by_outcome.take(reading.outcomes))
 
     def of(self, actions: Ints) -> Ints:
         """NONE for an action that isn't on offer."""

@@ -57,25 +57,32 @@ def order(
 
 @compiled
 def _cheapest_first(costs: Floats) -> Ints:
-    """A stable argsort that doesn't sort the entries that tie for last, as most of a large set do."""
-    worst = costs.max()
-    better = 0
+    """A stable argsort that doesn't sort the entries that tie with the majority, as in a large set."""
+    # Boyer and Moore's vote finds the majority's cost if there is one. Any other cost would do, more slowly.
+    usual = 0.0
+    lead = 0
     for cost in costs:
-        better += cost < worst
+        if not lead:
+            usual = cost
+        lead += 1 if cost == usual else -1
+
+    unusual_entries = np.empty(len(costs), np.int32)
+    unusual_costs = np.empty(len(costs))
+    unusual = 0
+    cheaper = 0
+    for entry in range(len(costs)):
+        if costs[entry] != usual:
+            unusual_entries[unusual] = entry
+            unusual_costs[unusual] = costs[entry]
+            unusual += 1
+            cheaper += costs[entry] < usual
 
     result = np.empty(len(costs), np.int32)
-    better_entries = np.empty(better, np.int32)
-    better_costs = np.empty(better)
-    front = 0
-    back = better
+    tied = 0
     for entry in range(len(costs)):
-        if costs[entry] < worst:
-            better_entries[front] = entry
-            better_costs[front] = costs[entry]
-            front += 1
-        else:
-            result[back] = entry
-            back += 1
-    for rank, at in enumerate(np.argsort(better_costs, kind="mergesort")):
-        result[rank] = better_entries[at]
+        if costs[entry] == usual:
+            result[cheaper + tied] = entry
+            tied += 1
+    for rank, at in enumerate(np.argsort(unusual_costs[:unusual], kind="mergesort")):
+        result[rank if rank < cheaper else rank + tied] = unusual_entries[at]
     return result

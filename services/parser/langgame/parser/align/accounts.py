@@ -8,15 +8,17 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, pairwise
 from math import fsum, log1p
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from langgame.numeric.compiled import Floats
 from langgame.parser.align.counts import ENTRY_BYTES
+from langgame.parser.align.examples import Example, RecentExamples
 from langgame.parser.align.names import Names
 from langgame.parser.align.tokens import is_number
-from langgame.parser.align.wording import Wording, grams_of, likeness, wording_of
+from langgame.parser.align.wording import Wording, grams_of, likeness
 from langgame.worlds.features import named_features
 
 # The "model" is the one of the action's examples, or the text of its labels, that is most like the utterance.
@@ -63,7 +65,6 @@ FEATURE = named_features(
 )
 
 _EXAMPLES = 8  # that are kept of each action
-_RECENT = 48  # examples of any action, and as many rejected utterances
 _FEW_WORDS = 3
 _LONG_WORD = 12  # letters
 _EXPLAINED = 0.5  # a word that is explained less than this is unexplained
@@ -76,19 +77,13 @@ class Candidate(NamedTuple):
     meaningful: Sequence[str]  # the root and the leaves, which words are likely to stand for
 
 
-class _Example(NamedTuple):
-    action: int
-    root: str
-    wording: Wording
-
-
 class Accounts:
     """Its counts are of distinct examples, since saying the same again shows nothing new about the words."""
 
     def __init__(self) -> None:
         self._examples: dict[int, tuple[Wording, ...]] = {}  # by action, oldest first
-        self._recent: list[_Example] = []
-        self._rejected: list[Wording] = []
+        self._recent = RecentExamples()  # of any action
+        self._rejected = RecentExamples()
         self._word_uses: Counter[str] = Counter()
         self._concept_uses: Counter[str] = Counter()
         self._together: Counter[str] = Counter()  # by word, a line break, and concept
@@ -101,13 +96,10 @@ class Accounts:
         entries = (
             3 * len(self._word_uses) + len(self._concept_uses) + len(self._together) + len(self._gram_uses)
         )
-        recent = sum(len(example.wording.grams) for example in self._recent)
-        rejected = sum(len(wording.grams) for wording in self._rejected)
-        return ENTRY_BYTES * entries + _GRAM_BYTES * (self._grams + recent + rejected)
+        return ENTRY_BYTES * entries + _GRAM_BYTES * (self._grams + self._recent.grams + self._rejected.grams)
 
     def learn(self, said: Wording, picked: Candidate) -> None:
-        if said in self._rejected:
-            self._rejected.remove(said)
+        if self._rejected.remove(said):
             self._drop_grams(said.grams)
         examples = self._examples.get(picked.id, ())
         if said in examples:
@@ -118,35 +110,32 @@ class Accounts:
         if len(examples) == _EXAMPLES:
             self._drop_grams(examples[0].grams)
             self._grams -= len(examples[0].grams)
-        self._recent = [*self._recent, _Example(picked.id, picked.concepts[0], said)][-_RECENT:]
+        self._recent.add(Example(said, picked.id, picked.concepts[0]))
         self._concept_uses.update(picked.meaningful)
         self._word_uses.update(list(said.words))
         concepts = frozenset(picked.meaningful)
+        self._together.update([f"{word}\n{concept}" for word in said.words for concept in picked.meaningful])
         for word in said.words:
-            self._together.update([f"{word}\n{concept}" for concept in picked.meaningful])
             self._always[word] = self._always.get(word, concepts) & concepts
 
     def reject(self, said: Wording) -> None:
         if said in self._rejected:
             return
-        self._rejected.append(said)
         self._gram_uses.update(said.grams)
-        if len(self._rejected) > _RECENT:
-            self._drop_grams(self._rejected.pop(0).grams)
+        if oldest := self._rejected.add(Example(said)):
+            self._drop_grams(oldest.wording.grams)
 
     def weigh(self, said: Wording, candidates: Sequence[Candidate], names: Names) -> tuple[Floats, Floats]:
         """Candidates × features, and candidates × words: how well each word is explained."""
-        recent = [(likeness(said.grams, example.wording.grams), example) for example in self._recent]
-        rejected = max([likeness(said.grams, wording.grams) for wording in self._rejected], default=0.0)
+        recent = sorted(self._recent.like(said), key=itemgetter(0), reverse=True)
+        rejected = max([like for like, _ in self._rejected.like(said)], default=0.0)
         uses = {gram: self._gram_uses.get(gram, 0) for gram in said.grams}
+        used_share = sum(map(bool, uses.values())) / len(uses)
         features = []
         explained = []
         for candidate in candidates:
             x = [0.0] * len(FEATURE)
-            others = [(like, example.root) for like, example in recent if example.action != candidate.id]
-            relatives = [like for like, root in others if root == candidate.concepts[0]]
-            x[FEATURE.like_others] = max([like for like, _ in others], default=0.0)
-            x[FEATURE.like_relatives] = max(relatives, default=0.0)
+            _by_other_actions(x, candidate, recent)
             x[FEATURE.like_rejected] = rejected
             labels = _labels_nearest(said, candidate, names)
             by_word = self._by_symbols(x, said, candidate, labels)
@@ -154,7 +143,7 @@ class Accounts:
             if examples := self._examples.get(candidate.id):
                 _by_grams(x, said, examples, uses)
                 _by_order(x, said, examples)
-            x[FEATURE.other_grams] += sum(map(bool, uses.values())) / len(uses)
+            x[FEATURE.other_grams] += used_share
             elsewhere = [word for word in said.words if by_word[word] < _EXPLAINED and word in names.words]
             x[FEATURE.labelled_elsewhere] = log1p(sum([said.words[word] for word in elsewhere]))
             features.append(x)
@@ -269,6 +258,16 @@ class Accounts:
             x[FEATURE.look_alike] = max([len(own & known) / len(own) for own in map(grams_of, zip(strange))])
 
 
+def _by_other_actions(x: list[float], candidate: Candidate, recent: Sequence[tuple[float, Example]]) -> None:
+    """Fill in the utterance's likeness to other actions' examples. `recent` has the nearest first."""
+    for like, example in recent:
+        if example.action != candidate.id:
+            x[FEATURE.like_others] = x[FEATURE.like_others] or like
+            if example.root == candidate.concepts[0]:
+                x[FEATURE.like_relatives] = like
+                return
+
+
 def _by_grams(x: list[float], said: Wording, examples: Sequence[Wording], uses: dict[str, int]) -> None:
     """Fill in how peculiar to the action the utterance's grams are. `uses` counts each in all examples.
 
@@ -301,6 +300,9 @@ def _labels_nearest(said: Wording, candidate: Candidate, names: Names) -> dict[s
     """For each of the action's symbols that has labels, the one that is most like the utterance."""
     nearest = {}
     for concept in candidate.concepts:
-        if labels := [wording_of(text.split() or [" "]) for text in names.labels.get(concept, ())]:
+        labels = list(map(names.wording, names.labels.get(concept, ())))
+        if len(labels) > 1:
             nearest[concept] = max(labels, key=lambda label: likeness(said.grams, label.grams))
+        elif labels:
+            nearest[concept] = labels[0]
     return nearest

@@ -1,8 +1,9 @@
 """What an application calls its actions, as a command palette would look it up."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from langgame.numeric.compiled import Flags, Ints
 from langgame.parser.align.counts import ENTRY_BYTES
 from langgame.parser.align.tags import plain_tags
 from langgame.parser.align.tokens import all_tokens, label_tokens
+from langgame.parser.align.wording import Wording, wording_of
 from langgame.worlds.changes import text_bytes
 from langgame.worlds.world import Actions, Immutable, Scene, per_actions
 
 _LONGEST_LABEL = 8  # tokens of a label that is looked for inside an utterance
 _MAX_TOKENS = 40  # of an utterance in which labels are looked for
+_KEPT_WORDINGS = 256  # labels; those of a whole set would take several times its memory
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Names(Immutable):
     owners: dict[str, tuple[str, ...]]  # by label: the concepts that have it
     labels: dict[str, list[str]]  # by concept
     words: frozenset[str]  # of all the labels
+    wording: Callable[[str], Wording]  # of a label
 
     def named(self, tokens: Sequence[str], scene: Scene) -> Ints:
         """The rows on offer whose name or label is just these tokens."""
@@ -70,6 +74,7 @@ def names_of(actions: Actions) -> Names:
         owners={text: tuple(concepts) for text, concepts in owners.items()},
         labels=labels,
         words=words,
+        wording=lru_cache(_KEPT_WORDINGS)(_label_wording),
     )
 
 
@@ -104,6 +109,10 @@ def having(concepts: Collection[str], actions: Actions) -> Flags:
     wanted = np.array([name in concepts for name in inventory.names])
     found: Flags = np.logical_or.reduceat(wanted[members], starts[:-1])
     return found
+
+
+def _label_wording(label: str) -> Wording:
+    return wording_of(label.split() or [" "])
 
 
 def _on_offer(rows: list[int], scene: Scene) -> Ints:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from math import pow
 from typing import NamedTuple
 
 from langgame.parser.align.tokens import is_number, unspaced
@@ -48,7 +49,12 @@ def grams_of(words: Iterable[str]) -> frozenset[str]:
 def likeness(first: frozenset[str], second: frozenset[str]) -> float:
     """The cosine of two sets of grams."""
     shared = len(first & second)
-    return float(shared / (len(first) * len(second)) ** 0.5) if shared else 0.0
+    return cosine(shared, len(first), len(second)) if shared else 0.0
+
+
+def cosine(shared: int, first: int, second: int) -> float:
+    """That of two sets with these sizes, which have `shared` members in common."""
+    return shared / pow(first * second, 0.5)
 
 
 def _weight(word: str) -> float:
