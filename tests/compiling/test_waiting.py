@@ -29,7 +29,7 @@ def report():
 START = "import time, loops; from langgame.numeric import waiting\n"
 LIGHT = "waiting.interpret_while_compiling()\n"
 REPORT = "loops.report()\n"
-WAITS = "langgame: compiling its inner loops, which takes some seconds. They are kept for next time.\n"
+WAITS = "langgame: compiling its inner loops, which takes some seconds. It is usually needed only once.\n"
 GOES_ON = "langgame: compiling its inner loops in the background. Turns are slower until that is done.\n"
 
 

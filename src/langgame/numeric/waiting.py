@@ -18,7 +18,7 @@ COMPILE_FIRST = "LANGGAME_COMPILE_FIRST"
 """With this variable set, all code is compiled before it runs, without a word."""
 
 _PATIENCE_SECONDS = 4.0  # of CPU spent interpreting; a process that needs more does better to compile
-_WAITING = "langgame: compiling its inner loops, which takes some seconds. They are kept for next time."
+_WAITING = "langgame: compiling its inner loops, which takes some seconds. It is usually needed only once."
 _MEANWHILE = "langgame: compiling its inner loops in the background. Turns are slower until that is done."
 
 
