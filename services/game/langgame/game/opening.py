@@ -1,10 +1,8 @@
 """The events that start a game."""
 
-import secrets
-
 from langgame.errors import InputError
 from langgame.game.own_actions import changing
-from langgame.game.tasks import checked_task, free_task, scheduled_task, starting
+from langgame.game.tasks import checked_task, free_task, new_seed, scheduled_task, starting
 from langgame.history.actions import change_from
 from langgame.learning.halves import Setup
 from langgame.learning.table import kind_of
@@ -13,8 +11,6 @@ from langgame.v1.events_pb2 import ActionsChanged, Event, GameStarted
 from langgame.v1.game_pb2 import StartRequest
 from langgame.worlds.table import DEFAULT_WORLD, OWN_ACTIONS_WORLD, world_named
 from langgame.worlds.world import World
-
-_SEED_BITS = 32
 
 
 def requested_world(request: StartRequest) -> World:
@@ -34,7 +30,7 @@ def opening(request: StartRequest, setup: Setup, token_hash: str) -> list[Event]
         learner_version=kind_of(setup.learner).version,
         parameters=setup.parameters,
         weights=setup.weights.digest if setup.weights else "",
-        seed=request.seed if request.HasField("seed") else secrets.randbits(_SEED_BITS),
+        seed=request.seed if request.HasField("seed") else new_seed(),
         rules=request.rules,
         token_hash=token_hash,
         simulated=request.simulated,

@@ -13,13 +13,12 @@ from langgame.game.summary import Summary
 from langgame.game.usage import periods_of, rejected_by, total_of
 from langgame.log.store import Log
 from langgame.log.streams import GAME
+from langgame.protocol import limits
 from langgame.v1.admin_pb2 import ConditionSummary, GetUsageResponse, OverviewRequest, OverviewResponse
 from langgame.v1.events_pb2 import Event
 
 _READING_SECONDS = 1.0  # in one call
 _DAMAGE_LINES = 20
-_DEFAULT_PAGE = 50  # games
-_LARGEST_PAGE = 1_000
 
 
 class Overview:
@@ -59,7 +58,7 @@ class Overview:
                 game for game in games if search in f"{game.player.casefold()}\n{game.id}\n{game.fingerprint}"
             ]
         response.matches = len(games)
-        page_size = min(request.limit or _DEFAULT_PAGE, _LARGEST_PAGE)
+        page_size = min(request.limit or limits.USUAL_PAGE, limits.LARGEST_PAGE)
         page = nlargest(request.offset + page_size, games, key=attrgetter("active"))
         response.games.extend(game.describe() for game in page[request.offset :])
         return response

@@ -19,6 +19,7 @@ from langgame.game.studies.running import read_studies
 from langgame.learning.weights import read_weights
 from langgame.log.location import open_log
 from langgame.numeric.waiting import interpret_while_compiling
+from langgame.protocol import limits
 from langgame.rpc.options import Options
 from langgame.rpc.serving import listening, repeating
 from langgame.v1.admin_pb2_grpc import add_AdminServiceServicer_to_server
@@ -57,7 +58,7 @@ async def running(options: Options) -> AsyncIterator[None]:
             "langgame.v1.ParticipantService": partial(add_ParticipantServiceServicer_to_server, participants),
         }
         async with (
-            repeating(10, games.sweep),
+            repeating(limits.SWEEP_SECONDS, games.sweep),
             repeating(1, erasures.drop_erased_games),
             repeating(1, erasures.scrub_if_due),
             repeating(1, games.pools.keep_up),

@@ -1,10 +1,19 @@
 """Which task comes next: one that the game brought, or else the world's."""
 
+import secrets
+
 from langgame.errors import InputError
 from langgame.v1.events_pb2 import Event, GameStarted, TaskStarted
 from langgame.v1.world_pb2 import Task
 from langgame.worlds.table import world_named
 from langgame.worlds.world import World
+
+_SEED_BITS = 32
+
+
+def new_seed() -> int:
+    """For a game whose tasks nobody chose."""
+    return secrets.randbits(_SEED_BITS)
 
 
 def checked_task(world: World, start: str, goal: str, *, level: int = 0, number: int = 0) -> Task:

@@ -8,14 +8,13 @@ from typing import Any
 from langgame.learning.warm_up import warm_up_literal_halves
 from langgame.numeric.waiting import interpret_while_compiling
 from langgame.parser.models import Models
+from langgame.protocol import limits
 from langgame.rpc import tokens
 from langgame.rpc.options import Options
 from langgame.rpc.serving import listening, repeating
 from langgame.rpc.status import statuses
 from langgame.v1 import parser_pb2_grpc
 from langgame.v1.parser_pb2 import ParseRequest, ParseResponse
-
-_SWEEP_SECONDS = 10  # between looks for idle games
 
 
 class Parser(parser_pb2_grpc.ParserServiceServicer):
@@ -42,7 +41,7 @@ async def running(options: Options) -> AsyncIterator[None]:
     models = Models()
     add = partial(parser_pb2_grpc.add_ParserServiceServicer_to_server, Parser(models, options.service_secret))
     async with (
-        repeating(_SWEEP_SECONDS, models.sweep),
+        repeating(limits.SWEEP_SECONDS, models.sweep),
         listening(options, "parser", {"langgame.v1.ParserService": add}),
     ):
         yield

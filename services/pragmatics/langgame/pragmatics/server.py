@@ -10,6 +10,7 @@ from langgame.learning.warm_up import warm_up_ranking_halves
 from langgame.log.location import open_counts
 from langgame.numeric.waiting import interpret_while_compiling
 from langgame.pragmatics.listeners import Listeners
+from langgame.protocol import limits
 from langgame.rpc import tokens
 from langgame.rpc.metrics import lagging
 from langgame.rpc.options import Options
@@ -19,7 +20,6 @@ from langgame.v1 import pragmatics_pb2_grpc
 from langgame.v1.pragmatics_pb2 import ListenRequest, ListenResponse
 
 _SAVE_SECONDS = 0.5
-_SWEEP_SECONDS = 10  # between looks for idle games
 
 
 class Pragmatics(pragmatics_pb2_grpc.PragmaticsServiceServicer):
@@ -48,7 +48,7 @@ async def running(options: Options) -> AsyncIterator[None]:
         servicer = Pragmatics(listeners, options.service_secret)
         add = partial(pragmatics_pb2_grpc.add_PragmaticsServiceServicer_to_server, servicer)
         async with (
-            repeating(_SWEEP_SECONDS, listeners.sweep),
+            repeating(limits.SWEEP_SECONDS, listeners.sweep),
             repeating(_SAVE_SECONDS, lagging("counts", listeners.save)),
             listening(options, "pragmatics", {"langgame.v1.PragmaticsService": add}),
         ):

@@ -4,8 +4,7 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from langgame.errors import InputError
-
-_DEFAULT_PORTS = {"http": 80, "https": 443}
+from langgame.protocol.origins import DEFAULT_PORTS, origin_of
 
 
 def checked_url(url: str) -> str:
@@ -16,8 +15,6 @@ def checked_url(url: str) -> str:
     """
     with suppress(ValueError):
         parts = urlsplit(url.strip())
-        host = (parts.hostname or "").encode("idna").decode()
-        if parts.scheme in _DEFAULT_PORTS and host and not (parts.query or parts.fragment or parts.username):
-            port = "" if parts.port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{parts.port}"
-            return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{port}{parts.path.rstrip('/')}"
+        if parts.scheme in DEFAULT_PORTS and not (parts.query or parts.fragment or parts.username):
+            return origin_of(parts) + parts.path.rstrip("/")
     raise InputError(f"--public-url {url[:80]}: expected an address such as https://games.example.org")

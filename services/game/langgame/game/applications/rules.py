@@ -10,11 +10,10 @@ from langgame.history.actions import actions_from
 from langgame.history.application import ApplicationHistory
 from langgame.learning.table import DEFAULT_LEARNER, set_up
 from langgame.protocol import limits
+from langgame.protocol.origins import origin_of
 from langgame.v1.application_pb2 import DefineApplicationRequest
 from langgame.v1.events_pb2 import ActionsChanged, ApplicationDefined, Event
 from langgame.worlds.changes import Change
-
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def define(application: ApplicationHistory, request: DefineApplicationRequest) -> list[Event]:
@@ -87,22 +86,16 @@ def _origins(given: Iterable[str]) -> list[str]:
 
 
 def _origin(text: str) -> str:
-    """An origin as a browser spells it.
-
-    >>> _origin("HTTPS://Bücher.example:443/"), _origin("http://[::1]:8000")
-    ('https://xn--bcher-kva.example', 'http://[::1]:8000')
-    """
+    """An origin as a browser spells it. A path or a wildcard is refused."""
     refusal = InputError(
         f"{text[:80]!r} is no origin: give a scheme and a host, as in https://app.example.com"
     )
     try:
         parts = urlsplit(text.strip())
-        port = parts.port
-        host = (parts.hostname or "").encode("idna").decode()
+        origin = origin_of(parts)
     except ValueError:
         raise refusal from None
     has_more = parts.path.strip("/") or parts.query or parts.fragment or "@" in parts.netloc
-    if not (parts.scheme and host) or has_more or set(host) & set("* ,") or len(text) > limits.NAME_CHARS:
+    if not parts.scheme or has_more or set(origin) & set("* ,") or len(text) > limits.NAME_CHARS:
         raise refusal
-    origin = f"{parts.scheme}://[{host}]" if ":" in host else f"{parts.scheme}://{host}"
-    return origin if port in (None, _DEFAULT_PORTS.get(parts.scheme)) else f"{origin}:{port}"
+    return origin

@@ -1,8 +1,8 @@
 """Starting the game of one of a participant's blocks."""
 
-import secrets
 from collections.abc import Sequence
 
+from langgame.game.tasks import new_seed
 from langgame.history.design import BlockPlan
 from langgame.history.game import History
 from langgame.history.study import Assignment
@@ -11,8 +11,6 @@ from langgame.v1.game_pb2 import StartRequest
 from langgame.v1.study_events_pb2 import Seat
 from langgame.v1.world_pb2 import Rules, Task
 from langgame.worlds.table import world_named
-
-_SEED_BITS = 32
 
 
 def seat_of(assignment: Assignment, position: int, *, language: str, seconds_allowed: float | None) -> Seat:
@@ -27,7 +25,7 @@ def seat_of(assignment: Assignment, position: int, *, language: str, seconds_all
 
 
 def start_of(plan: BlockPlan, *, player: str, simulated: bool) -> StartRequest:
-    seed = secrets.randbits(_SEED_BITS) if plan.seed is None else plan.seed
+    seed = new_seed() if plan.seed is None else plan.seed
     return StartRequest(
         player=player,
         world=plan.world,

@@ -20,9 +20,6 @@ from langgame.v1.participants_pb2 import (
 )
 from langgame.v1.study_events_pb2 import ExclusionLifted, ParticipantExcluded, StudyEvent
 
-_DEFAULT_PAGE = 50
-_LARGEST_PAGE = 1_000
-
 
 class Participants:
     def __init__(self, register: Register, admin_token: str) -> None:
@@ -38,7 +35,7 @@ class Participants:
             preview_key=preview_key(request.study, self.admin_token),
             conditions=enrolment.versions[-1].conditions,
         )
-        size = min(request.limit or _DEFAULT_PAGE, _LARGEST_PAGE)
+        size = min(request.limit or limits.USUAL_PAGE, limits.LARGEST_PAGE)
         for assignment in assignments[request.offset : request.offset + size]:
             with suppress(DamagedError):  # the log has named it, and the overview shows that
                 if blocks := await enrolment.blocks_of(assignment):
