@@ -52,6 +52,22 @@ def test_any_other_origins_call_is_not_carried_out(site, shopper, origin):
     assert rpc(site, "GameService/Get", shopper.token, fields) == before
 
 
+def test_a_keystroke_is_answered_only_while_its_origin_is_listed(site):
+    user = user_of(site, "library", SHOP)
+
+    def rank(origin, token=user.token, game=user.id, **fields):
+        return outcome(site, "GameService/Rank", token, origin, gameId=game, **fields)
+
+    assert rank(SHOP, utterance="la") == (200, SHOP)
+    assert rank(SHOP, allowed=["no such action"]) == (400, SHOP)
+    assert rank(SHOP, game=user_of(site, "archive", SHOP).id) == (403, SHOP)
+    for origin in (BANK, f"{SHOP}:8443", "null", "", "https://b\xfccher.example"):
+        assert rank(origin, utterance="la") == (403, None)
+        assert rank(origin, allowed=["no such action"]) == (403, None)
+    user_of(site, "library", BANK)
+    assert rank(SHOP, utterance="la") == (403, None)
+
+
 def test_a_listed_origin_opens_nothing_with_a_token_of_no_application(site, shopper):
     unknown = shopper.token.replace(".shop.", ".none.")
     for token in ("", new_token(), site.admin_token, unknown):

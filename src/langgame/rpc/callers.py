@@ -13,6 +13,7 @@ from langgame.rpc.tokens import hash_of, matches
 under_way: "ContextVar[grpc.aio.ServicerContext[Any, Any]]" = ContextVar("call")
 """The context of the call that is being served."""
 
+_ORIGIN = "gateway-origin-bin"
 _REMEMBERED_HOSTS = 4096
 _SUBSCRIBER_BITS = 64  # of an IPv6 address
 
@@ -20,6 +21,18 @@ _SUBSCRIBER_BITS = 64  # of an IPv6 address
 def gateway(admin_secret: str, host: str) -> tuple[tuple[str, str], ...]:
     """Metadata by which the web service says whose call it passes on. It opens nothing."""
     return ("gateway", hash_of(admin_secret)), ("gateway-for", subscriber(host))
+
+
+def from_page(origin: str) -> tuple[str, bytes]:
+    """Metadata by which the web service says that a call comes from another site's page."""
+    return _ORIGIN, origin.encode()
+
+
+def page_origin() -> str | None:
+    """The origin that `from_page` gave for the call under way, if any."""
+    context = under_way.get(None)
+    origin = dict[str, Any](context.invocation_metadata() or ()).get(_ORIGIN) if context else None
+    return None if origin is None else origin.decode(errors="replace")
 
 
 def caller(admin_secret: str) -> str:

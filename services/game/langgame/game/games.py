@@ -22,7 +22,7 @@ from langgame.errors import (
     UnavailableError,
 )
 from langgame.game import offers, rules
-from langgame.game.applications.access import Access
+from langgame.game.applications.access import Access, check_page
 from langgame.game.applications.pools import Pools
 from langgame.game.applications.register import Applications
 from langgame.game.applications.rules import follow
@@ -283,6 +283,7 @@ class Games:
             try:
                 application = await self.admit(game.progress, token, request)
                 if isinstance(request, RankRequest):
+                    check_page(application, callers.page_origin())
                     await self._follow_application(game, application)
                     await self._encode_labels(game)
                 elif not isinstance(request, GetRequest):

@@ -23,6 +23,8 @@ from langgame.worlds.table import world_named
 from langgame.worlds.world import Scene
 
 _UNRESTED_GAMES = 64  # of those with many actions, so many keep what they worked out for their last list
+_LIGHT_QUESTION = 200  # characters, or allowed actions
+_LIGHT_PICKS = 2_000  # which take some milliseconds to search
 
 
 @dataclass
@@ -67,7 +69,8 @@ class Models(Projections[Model]):
             return
         async with game.lock:
             try:
-                await carry_out(lambda: _consult(self, game, call, reply), heavy=base.heavy)
+                if not (_is_light_keystroke(game, call) and _completes_to_listed(game, call, reply)):
+                    await carry_out(lambda: _consult(self, game, call, reply), heavy=base.heavy)
             finally:
                 self.held.weigh(base.setup, game.nbytes, game.shared)
         if game.editions[-1].large:
@@ -136,18 +139,43 @@ def _consult(models: Models, game: Projection[Model], call: ParserCall, reply: P
 def _read(game: Projection[Model], call: ParserCall, reply: ParserReply) -> None:
     """Give the reading of the question, and its completions if it may be half typed."""
     text = call.question.text
-    scene = _scene(game, call.question)
     if call.typing:
-        completions = complete(text, scene, game.picks.all)
+        if _completes_to_listed(game, call, reply):
+            return
+        text = reply.completions.utterance
+    scene = _scene(game, call.question)
+    model = game.half.model
+    readings.pack(model.literal.parse(model.filler.masked(text, scene), scene), reply.reading)
+
+
+def _completes_to_listed(game: Projection[Model], call: ParserCall, reply: ParserReply) -> bool:
+    """Give the question's completions, and say whether the caller has the list for the completed text."""
+    if not reply.HasField("completions"):
+        scene = _scene(game, call.question)
+        completions = complete(call.question.text, scene, game.picks.all)
         _weigh_world(game, scene)  # the first completion builds an index
         reply.completions.weights = completions.weights.astype("<f8", copy=False).tobytes()
         reply.completions.known = completions.known
         reply.completions.finished = completions.finished
-        text = reply.completions.utterance = completions.utterance
-        if text == call.listed:
-            return
-    model = game.half.model
-    readings.pack(model.literal.parse(model.filler.masked(text, scene), scene), reply.reading)
+        reply.completions.utterance = completions.utterance
+    return reply.completions.utterance == call.listed
+
+
+def _is_light_keystroke(game: Projection[Model], call: ParserCall) -> bool:
+    """Whether the call only asks for a short text's completions, for which all is at hand."""
+    base = call.base
+    question = call.question
+    if not call.listed or call.turns or base.snapshot or base.save:
+        return False
+    if (base.epoch, base.head, question.edition) != (game.epoch, game.half.head, len(game.editions) - 1):
+        return False
+    picks = game.picks.all
+    if picks and picks[-1].number > base.head:  # the half has started again, and they have yet to go
+        return False
+    if max(len(question.text), len(question.allowed)) > _LIGHT_QUESTION or len(picks) > _LIGHT_PICKS:
+        return False
+    world = game.editions[-1]
+    return not world.slow and index_bytes(world.actions) > 0
 
 
 def _fill(game: Projection[Model], call: ParserCall, reply: ParserReply) -> None:

@@ -14,9 +14,10 @@ from starlette.requests import HTTPConnection
 from langgame.errors import UnavailableError
 from langgame.protocol.channels import async_channel, metadata
 from langgame.protocol.status import error_of
-from langgame.rpc.callers import gateway
+from langgame.rpc.callers import from_page, gateway
 from langgame.rpc.health import is_ready
 from langgame.rpc.options import Options
+from langgame.web.guard import other_origin
 from langgame.web.methods import METHODS, server_of
 
 CALL_SECONDS = 30  # unless the caller asks for another deadline
@@ -38,11 +39,15 @@ class Backend:
         up = [one for one in every if one.get_state(True) != grpc.ChannelConnectivity.TRANSIENT_FAILURE]
         return (up or every)[next(self._calls) % len(up or every)]
 
-    def metadata(self, connection: HTTPConnection) -> tuple[tuple[str, str], ...]:
-        """The caller's address and own token. The gateway lends a call no authority."""
+    def metadata(self, connection: HTTPConnection) -> tuple[tuple[str, str | bytes], ...]:
+        """The caller's address, own token and page. The gateway lends a call no authority."""
         token = token_of(connection)
-        whose = gateway(self._secret, connection.client.host if connection.client else "")
-        return (*whose, *metadata(token)) if token else whose
+        origin = other_origin(connection)
+        return (
+            *gateway(self._secret, connection.client.host if connection.client else ""),
+            *(metadata(token) if token else ()),
+            *(() if origin is None else [from_page(origin)]),
+        )
 
     async def pass_on(
         self, connection: HTTPConnection, path: str, message: Message, *, seconds: float = CALL_SECONDS

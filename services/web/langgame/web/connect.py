@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable
+from http import HTTPStatus
 
 import grpc
 from grpc import StatusCode
@@ -10,12 +11,14 @@ from starlette.responses import JSONResponse, Response
 
 from langgame.errors import InputError, LanggameError
 from langgame.protocol.status import CODES
+from langgame.rpc.signed_tokens import application_of
 from langgame.web.backend import CALL_SECONDS, backend_of, fault_of, token_of
 from langgame.web.guard import other_origin
 from langgame.web.messages import as_json, body_of, from_binary, from_json
-from langgame.web.methods import METHODS
+from langgame.web.methods import METHODS, PREFIX
 from langgame.web.origins import check_origin, preflight, shared_with
 
+_RANK = PREFIX + "GameService/Rank"
 _JSON = "application/json"
 _BINARY = "application/proto"
 _TIMEOUT = re.compile(r"[0-9]{1,10}")
@@ -47,8 +50,16 @@ async def _answer_other_site(request: Request, origin: str) -> Response:
     backend = backend_of(request)
     if request.method == "OPTIONS":
         return await preflight(backend, origin)
-    await check_origin(backend, origin, token=token_of(request))
-    return shared_with(origin, await _or_refusal(_answer(request)))
+    token = token_of(request)
+    if request.scope["path"] == _RANK and application_of(token):
+        # The game service checks this call's origin itself, which saves each keystroke a second call.
+        response = await _or_refusal(_answer(request))
+        if response.status_code != HTTPStatus.OK:
+            await check_origin(backend, origin, token=token)
+    else:
+        await check_origin(backend, origin, token=token)
+        response = await _or_refusal(_answer(request))
+    return shared_with(origin, response)
 
 
 async def _or_refusal(answer: Awaitable[Response]) -> Response:

@@ -79,5 +79,11 @@ class Access:
         return application.number > 0 and tokens.matches(token, self.application_token(application))
 
 
+def check_page(application: ApplicationHistory | None, origin: str | None) -> None:
+    """Refuse another site's page, unless the application that the token is from lists its origin."""
+    if origin is not None and not (application and origin in application.defined.origins):
+        raise DeniedError("the token's application doesn't list this page's origin")
+
+
 def _rate(per_second: int, what: str) -> Rate:
     return Rate(per_second, f"a user's token allows {per_second} {what} a second")
