@@ -16,7 +16,7 @@ from langgame.experiments.rows import replay_rows
 from langgame.parser.values.reader import Utterance, ValueReader
 from tests.applications.stores import events_in
 from tests.needs import langgame
-from tests.tiny_encoder import POSITIONS, write_encoder
+from tests.tiny_encoder import POSITIONS
 
 SLOTS = {"thing": Text(required=False), "state": Text(required=False)}
 ACTIONS = {"set": intent("set", SLOTS)}
@@ -25,12 +25,7 @@ ENGLISH = [("door now", {"thing": "door"}), ("heat now", {"state": "heat"})] * 3
 FINNISH = [("ovi now", {"thing": "ovi"}), ("lämpö now", {"state": "lämpö"})]
 LESSONS = [(text, "set", values) for text, values in ENGLISH]
 
-
-@pytest.fixture(autouse=True)
-def tiny(tmp_path, monkeypatch):
-    write_encoder(tmp_path / "model")
-    monkeypatch.setenv(VARIABLE, str(tmp_path / "model"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+pytestmark = pytest.mark.usefixtures("tiny")
 
 
 def listed(offer):

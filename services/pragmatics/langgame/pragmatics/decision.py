@@ -15,6 +15,7 @@ from langgame.learning.evidence import COUNTED, DECISION, Evidence
 from langgame.learning.halves import Ranking, Reading, Setup
 from langgame.learning.weights import ANY, Network
 from langgame.numeric.compiled import Floats, Ints
+from langgame.numeric.softmax import softmax
 from langgame.pragmatics import usage
 from langgame.pragmatics.listener import SummingListener
 from langgame.pragmatics.repeats import meanings
@@ -155,11 +156,6 @@ class _Entries:
     def of(self, actions: Ints) -> Ints:
         """NONE for an action that isn't on offer."""
         return self._by_action[np.minimum(actions, len(self._by_action) - 1)]
-
-
-def softmax(scores: Floats) -> Floats:
-    masses: Floats = np.exp(scores - scores.max())
-    return masses / float(masses.sum())
 
 
 def _shared(share: float, entries: Ints, listed: Ranking) -> dict[int, float]:

@@ -8,7 +8,8 @@ from langgame.learning.evidence import COUNTED, DECISION
 from langgame.learning.halves import Setup
 from langgame.learning.weights import ANY, Network
 from langgame.numeric.compiled import Floats
-from langgame.pragmatics.decision import COUNTED_FEATURES, Decider, DecidingListener, softmax
+from langgame.numeric.softmax import softmax
+from langgame.pragmatics.decision import COUNTED_FEATURES, Decider, DecidingListener
 
 OWN_FEATURES = [f"{COUNTED}{name}" for name in ("is_rest", "is_none", "share", "log_share", "first_share")]
 """A share is what `align`'s network gives an option."""

@@ -7,6 +7,7 @@ import numpy as np
 from langgame.errors import InputError
 from langgame.learning.halves import Ranking
 from langgame.numeric.compiled import Floats
+from langgame.numeric.softmax import softmax
 from langgame.protocol.advice import Advice
 from langgame.worlds.world import Scene, World
 
@@ -36,11 +37,6 @@ def advised(own: Ranking, advice: Advice | None, world: World, scene: Scene, *, 
     shares = softmax(scores[order])
     fitting = min(max(1 - own.none_probability, float(given.max())), CEILING / float(shares[0]), 1.0)
     return Ranking(own.outcomes[order], own.actions[order], scores[order], fitting * shares, 1 - fitting)
-
-
-def softmax(scores: Floats) -> Floats:
-    masses: Floats = np.exp(scores - scores.max())
-    return masses / float(masses.sum())
 
 
 def _log(probabilities: Floats) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 
 from langgame.learning.evidence import hashed
 from langgame.learning.phrases import NO_ACTION, phrase_of
-from langgame.learning.sharing.advice import softmax
 from langgame.learning.sharing.lessons import Lesson, words_of
 from langgame.learning.sharing.pupil import Pupil
 from langgame.learning.sharing.votes import VOTE, Tally, Votes
 from langgame.numeric.compiled import Floats
+from langgame.numeric.softmax import softmax
 from langgame.protocol.advice import Advice
 from langgame.worlds.world import Actions, Scene, World
 
