@@ -6,7 +6,8 @@ from langgame.experiments.verify import Verdict, verify_game
 from langgame.log import backup
 from langgame.log.exported import read_streams, write_events
 from langgame.log.location import open_log
-from langgame.sources.logged import logged_games
+from langgame.sources.logged import logged_parts
+from langgame.sources.parts import games_in
 from langgame.sources.restoring import restore_log
 
 
@@ -37,7 +38,7 @@ def verified(folder, *, restored_to, **options):
     path = exported(folder, restored_to.with_suffix(".jsonl"), **options)
     asyncio.run(restore_log(path, restored_to, lambda: None))
     verdict = Verdict()
-    for record, events in logged_games(read_streams(path), str(path)):
+    for record, events in games_in(logged_parts(read_streams(path), str(path)), print):
         verify_game(record, events, verdict)
     assert not verdict.faults, verdict.first_fault
     return verdict.same

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from langgame.errors import InputError
+from langgame.experiments.fitting.shipped_folds import shipped_folds
 from langgame.experiments.replay import Plan
 from langgame.experiments.report import compose, measure, write
 from langgame.experiments.report.language import language_of
@@ -139,18 +140,31 @@ def test_a_game_of_one_turn_gets_a_report_and_the_last_runs_files_go(tmp_path):
     assert ("table-4.csv" in left, "mine.csv" in left, "figure-2.svg" in left) == (True, True, False)
 
 
-def test_weights_that_saw_the_games_are_fitted_again_without_them(players):
-    short = [replace(record, turns=record.turns[:12]) for record in players[:3]]
-    found = measure(Sample([*short, Record("p50", spoken_turns(12))]), Plan(["align"]))
-    assert set(found.plan.folds) == {"p01", "p02", "p03"}
+def test_the_papers_players_get_a_shipped_fold_by_their_turns_and_others_the_shipped_weights(players):
+    renamed = [Record(f"x{at}", record.turns[:12]) for at, record in enumerate(players[:3])]
+    found = measure(Sample([*renamed, Record("p50", spoken_turns(12))]), Plan(["align", "community"]))
+    assert found.plan.folds == {f"x{at}": shipped_folds()[at + 1] for at in range(3)}
     assert found.sample.seen_by(found.plan) == {} != found.sample.seen_by(Plan(["align"]))
-    assert "fitted again" in found.notes[0]
+    assert len(found.notes) == 1
+    assert "on 3 of these players" in found.notes[0]
+    assert "which ship with langgame" in found.notes[0]
+
+
+def test_a_player_whom_no_shipped_fold_holds_out_gets_a_new_fit(players):
+    names = ["two folds", "two folds", "p03"]
+    short = [Record(name, record.turns[:12]) for name, record in zip(names, players, strict=False)]
+    found = measure(Sample([*short, Record("p50", spoken_turns(12))]), Plan(["align"]))
+    assert found.plan.folds["p03"] in shipped_folds()
+    assert found.plan.folds["two folds"] not in shipped_folds()
+    assert found.sample.seen_by(found.plan) == {}
+    assert "1 more of these players. So they were fitted again" in found.notes[-1]
 
 
 def test_a_learner_that_cannot_be_held_out_gets_no_figure(players):
-    assert list(measure(Sample(players[:1]), Plan(["align", "full"])).accuracy) == ["full"]
+    own_weights = shipped_folds()[0]  # which saw the first player, and for which no fold stands in
+    assert list(measure(Sample(players[:1]), Plan(["align", "full"], {}, own_weights)).accuracy) == ["full"]
     with pytest.raises(InputError, match="too few players"):
-        measure(Sample(players[:1]), Plan(["align"]))
+        measure(Sample(players[:1]), Plan(["align"], {}, own_weights))
 
 
 def test_measures_of_language_follow_how_a_player_speaks():

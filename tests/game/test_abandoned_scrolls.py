@@ -6,7 +6,8 @@ from langgame.errors import InputError
 from langgame.game import rules
 from langgame.game.progress import Progress
 from langgame.log.exported import Stream
-from langgame.sources.logged import logged_games
+from langgame.sources.logged import logged_parts
+from langgame.sources.parts import games_in
 from langgame.v1.game_pb2 import RestartRequest, SayRequest, SkipRequest
 from langgame.web.turns import rows_of
 from tests.game.test_fold import GOAL, Script
@@ -40,7 +41,7 @@ def test_they_count_in_the_score_and_the_record_but_not_in_the_learners_accuracy
     script.turn("e", rank=2)
     position = Progress(script.events).position
     assert (position.scrolls, position.correct, position.first_guesses) == (9, 2, first_guesses)
-    ((record, _),) = logged_games([Stream(script.events, [])], "log")
+    ((record, _),) = games_in(logged_parts([Stream(script.events, [])], "log"), print)
     assert record.scrolls == 3
     assert {row.utterance: row.abandoned_scrolls for row in rows_of(script.events)}["a"] == 7
 

@@ -29,6 +29,9 @@ Parameters = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="A parameter of the learner, such as eta=0.5."),
 ]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, max=1024, metavar="N", help="Processes. [default: one for each core]")
+]
 Labels = Annotated[
     bool, typer.Option("--labels", help="In commands files, use the symbols' own spelling as a hint.")
 ]

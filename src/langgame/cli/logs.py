@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from langgame.cli.arguments import DEFAULT_DATA, Data, Labels, Output, Redis, Sources, Study
+from langgame.cli.arguments import DEFAULT_DATA, Data, Jobs, Labels, Output, Redis, Sources, Study
 from langgame.cli.outputs import check_log
 from langgame.cli.terminal import progress, tell
 from langgame.errors import InputError
@@ -122,20 +122,22 @@ def verify(
     own_learner: Annotated[
         list[str] | None, typer.Option(metavar="module:Class", help="Also check this learner's games.")
     ] = None,
+    jobs: Jobs = None,
 ) -> None:
     """Recompute every recorded list from the events, and name the first that differs.
 
     Example: langgame verify langgame-data
     """
-    from langgame.experiments.verify import Verdict, verify_game
+    from langgame.experiments.each_game import for_each_game, usual_jobs
+    from langgame.experiments.verify import Verdict, verdict_on
     from langgame.learning import own
-    from langgame.sources.reading import count_games, read_games
+    from langgame.sources.reading import count_games, read_parts
 
     own.load(own_learner or ())
     verdict = Verdict()
     with progress("Verifying", count_games(sources)) as advance:
-        for record, events in read_games(sources, tell):
-            verify_game(record, events, verdict)
+        for found in for_each_game(verdict_on, read_parts(sources), jobs or usual_jobs(()), tell):
+            verdict.add(found)
             advance(1)
     print(
         f"Lists that match: {verdict.same:,}. Near-ties: {verdict.near_ties:,}. "

@@ -1,8 +1,10 @@
 """The `langgame replay` command."""
 
 import time
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +17,10 @@ from langgame.errors import InputError
 from langgame.files.columns import aligned
 
 if TYPE_CHECKING:
+    from langgame.experiments.replay import Plan, Replayed
+    from langgame.experiments.sample import LeftOut, Scope
     from langgame.experiments.scores import Summary
+    from langgame.sources.record import Record
 
 
 def replay(
@@ -43,7 +48,8 @@ def replay(
         typer.Option(metavar="HOST:PORT", help="Play through a running server, which logs the games."),
     ] = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, max=4096, help="Games at once. [default: 1, or 8 with --via]")
+        int | None,
+        typer.Option(min=1, max=4096, help="Games at once. [default: one for each core, or 8 with --via]"),
     ] = None,
     turns: Annotated[Path | None, typer.Option(metavar="OUT.csv", help="Write a row for each turn.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the table as JSON.")] = False,
@@ -54,15 +60,16 @@ def replay(
     """
     import orjson
 
-    from langgame.experiments.replay import Plan, Row, replay_games
-    from langgame.experiments.sample import games_in_scope
+    from langgame.experiments.each_game import for_each_game, usual_jobs
+    from langgame.experiments.replay import Plan, Row
+    from langgame.experiments.sample import Scope, without_left_out
     from langgame.experiments.scores import Score, score, summarise
     from langgame.files.spreadsheet import csv_writer
     from langgame.files.writing import replacing
     from langgame.learning import own
     from langgame.learning.table import usual_learners
     from langgame.learning.weights import read_weights
-    from langgame.sources.reading import count_games, expand, read_records
+    from langgame.sources.reading import count_games, expand, read_parts, read_records
     from langgame.sources.record import takes_simulated
     from langgame.sources.studies import read_participants
 
@@ -79,20 +86,18 @@ def replay(
         names, parameters_from(settings), read_weights(weights) if weights else None, turns is not None
     )
     participants = read_participants(sources, now=time.time())
-    records = games_in_scope(read_records(sources, tell, labels=labels), study, participants, tell)
-    if folds:
-        from langgame.experiments.fitting.folds import held_out_weights
-
-        held = list(records)
-        with progress("Fitting", folds) as advance:
-            plan = replace(plan, folds=held_out_weights(held, names, folds, advance))
-            records = iter(held)
+    scope = Scope(study, participants)
+    records = without_left_out(map(scope.select, read_records(sources, tell, labels=labels)), tell)
     if via:
         from langgame.experiments.via import replay_via
 
         games = replay_via(via, records, plan, jobs or 8)
+    elif folds:
+        games = _cross_validated(list(records), plan, folds, jobs or usual_jobs(names))
     else:
-        games = replay_games(records, plan, jobs or 1)
+        parts = read_parts(sources, labels=labels)
+        replayed = for_each_game(partial(_replayed, scope, plan), parts, jobs or usual_jobs(names), tell)
+        games = without_left_out(replayed, tell)
 
     scores: dict[bool, list[Score]] = {False: [], True: []}  # by whether the game is simulated
     with ExitStack() as stack:
@@ -115,6 +120,27 @@ def replay(
         print(orjson.dumps({"learners": {name: row._asdict() for name, row in table.items()}}).decode())
     else:
         _print_table(table, bool(via))
+
+
+def _replayed(scope: "Scope", plan: "Plan", record: "Record", events: object) -> "list[Replayed] | LeftOut":
+    from langgame.experiments.replay import replay_under_each
+    from langgame.experiments.sample import LeftOut
+
+    selected = scope.select(record)
+    return selected if isinstance(selected, LeftOut) else replay_under_each(plan, selected)
+
+
+def _cross_validated(
+    records: "list[Record]", plan: "Plan", folds: int, jobs: int | None
+) -> "Iterator[list[Replayed]]":
+    from langgame.experiments.each_game import for_each_held
+    from langgame.experiments.fitting.folds import held_out_weights
+    from langgame.experiments.replay import replay_under_each
+
+    with progress("Fitting", folds) as advance:
+        plan = replace(plan, folds=held_out_weights(records, plan.learners, folds, advance))
+    turns = [len(record.turns) for record in records]
+    return for_each_held(partial(replay_under_each, plan), records, turns, jobs)
 
 
 def _print_table(table: "dict[str, Summary]", via: bool) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from langgame.cli.arguments import Labels, Parameters, Simulated, Sources, Study, parameters_from
+from langgame.cli.arguments import Jobs, Labels, Parameters, Simulated, Sources, Study, parameters_from
 from langgame.cli.categories.options import reading_of
 from langgame.cli.outputs import check_page
 from langgame.cli.terminal import printable, progress, tell
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from langgame.experiments.report.document import Document
 
 Page = Annotated[Path, Option("--output", "-o", metavar="REPORT.html", help="The page to write.")]
-Jobs = Annotated[int, Option(min=1, max=1024, metavar="N", help="Processes.")]
 Seed = Annotated[int, Option(min=0, max=2**32, metavar="N", help="Of all that is drawn at random.")]
 Corpus = Annotated[list[Path] | None, Option(metavar="CORPUS", help="For category models. May be repeated.")]
 Semantics = Annotated[Path | None, Option(metavar="TSV", help="From `langgame categories semantics`.")]
@@ -43,7 +42,7 @@ def report(
     study: Study = None,
     simulated: Simulated = False,
     seed: Seed = 0,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
 ) -> None:
     """Compare learners and a study's conditions, and describe the players, in one HTML file.
 

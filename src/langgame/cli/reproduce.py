@@ -6,12 +6,11 @@ from typing import Annotated
 
 from typer import Option
 
-from langgame.cli.arguments import Sources, Study
+from langgame.cli.arguments import Jobs, Sources, Study
 from langgame.cli.categories.options import Language, Speakers
 from langgame.cli.outputs import check_page
 from langgame.cli.report import (
     Corpus,
-    Jobs,
     Page,
     Seed,
     Semantics,
@@ -36,7 +35,7 @@ def reproduce(
     language: Language = None,
     study: Study = None,
     seed: Seed = 0,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
 ) -> None:
     """Reproduce the paper's Table 4 and Figure 2 and, given corpora, the charts of the slides on categories.
 

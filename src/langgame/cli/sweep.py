@@ -1,6 +1,5 @@
 """The `langgame sweep` command."""
 
-import os
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -61,6 +60,7 @@ def sweep(
     from langgame.experiments.sweeps import learners
     from langgame.experiments.sweeps.file import read_sweep
     from langgame.experiments.sweeps.journal import Journal, Runner
+    from langgame.experiments.workers import usable_cores
     from langgame.sources.reading import read_records
     from langgame.sources.studies import read_participants
 
@@ -79,7 +79,7 @@ def sweep(
     if jobs and dask:
         raise InputError("--jobs is for local processes; with --dask the cluster's workers are used")
     journal = Journal(page.folder_of(output) / "finished.jsonl")
-    runner = Runner(journal, jobs or os.cpu_count() or 1, dask, followed, tell)
+    runner = Runner(journal, jobs or usable_cores(), dask, followed, tell)
     lead = []
     sections = []
     facts: dict[str, str] = {}

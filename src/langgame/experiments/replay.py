@@ -134,8 +134,8 @@ def replay_game(record: Record, setup: Setup, rows: bool = False) -> Replayed:
 
 def replay_games(records: Iterable[Record], plan: Plan, jobs: int = 1) -> Iterator[list[Replayed]]:
     """Yield each game's results, one for each learner, in the order of the games."""
-    return ordered_map(partial(_under_each, plan), records, jobs)
+    return ordered_map(partial(replay_under_each, plan), records, jobs)
 
 
-def _under_each(plan: Plan, record: Record) -> list[Replayed]:
+def replay_under_each(plan: Plan, record: Record) -> list[Replayed]:
     return [replay_game(record, plan.setup(record, learner), plan.rows) for learner in plan.learners]

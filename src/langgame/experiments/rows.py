@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from langgame.experiments.replay import Plan, Row, replay_games
 from langgame.learning import own
 from langgame.learning.table import usual_learners
-from langgame.sources.reading import Source, Warn, read_records
+from langgame.sources.parts import Warn
+from langgame.sources.reading import Source, read_records
 
 
 def replay_rows(

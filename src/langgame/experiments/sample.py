@@ -4,12 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
+from typing import TypeVar
 
 from langgame.errors import InputError
 from langgame.experiments.fitting.fingerprints import is_held_out
+from langgame.experiments.fitting.shipped_folds import FOLDS
 from langgame.experiments.replay import Plan
 from langgame.experiments.scores import GROUPS, by_scrolls, means
 from langgame.history.participants import Participant
@@ -19,9 +21,9 @@ from langgame.log.scope import EVERYTHING, NO_STUDY, chosen_scope, is_in_scope
 from langgame.sources.reading import Source
 from langgame.sources.record import Record, takes_simulated
 
+T = TypeVar("T")
 Progress = Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
 
-FOLDS = 5
 _NAMED_SOURCES = 5
 _OF_EXCLUDED = "of excluded participants"
 
@@ -29,6 +31,13 @@ _OF_EXCLUDED = "of excluded participants"
 @contextmanager
 def silently(description: str, total: float) -> Iterator[Callable[[float], None]]:
     yield lambda _: None
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Stands in for a game that is outside a `Scope`."""
+
+    why: str
 
 
 class Sample:
@@ -144,32 +153,33 @@ def _not_excluded(
     return kept
 
 
-def games_in_scope(
-    records: Iterable[Record],
-    study: str | None,
-    participants: Mapping[str, Sequence[Participant]],
-    tell: Callable[[str], None],
-) -> Iterator[Record]:
-    """Yield one study's games, without those of excluded participants, and then say what was left out.
+class Scope:
+    """One study's games, without those of excluded participants. Unlike a `Sample`, it holds none."""
 
-    Unlike a `Sample`, it holds one game at a time.
-    """
-    scope = chosen_scope(study, participants)
-    excluded = {
-        block.game_id
-        for members in participants.values()
-        for member in members
-        if member.exclusion is not None
-        for block in member.blocks
-    }
+    def __init__(self, study: str | None, participants: Mapping[str, Sequence[Participant]]) -> None:
+        self._scope = chosen_scope(study, participants)
+        self._excluded = {
+            block.game_id
+            for members in participants.values()
+            for member in members
+            if member.exclusion is not None
+            for block in member.blocks
+        }
+
+    def select(self, record: Record) -> Record | LeftOut:
+        if not is_in_scope(record.study, self._scope):
+            return LeftOut(_outside(self._scope))
+        return LeftOut(_OF_EXCLUDED) if record.game in self._excluded else record
+
+
+def without_left_out(games: Iterable[T | LeftOut], tell: Callable[[str], None]) -> Iterator[T]:
+    """Yield the games that were selected, or their results, and then say what was left out."""
     left_out: Counter[str] = Counter()
-    for record in records:
-        if not is_in_scope(record.study, scope):
-            left_out[_outside(scope)] += 1
-        elif record.game in excluded:
-            left_out[_OF_EXCLUDED] += 1
+    for game in games:
+        if isinstance(game, LeftOut):
+            left_out[game.why] += 1
         else:
-            yield record
+            yield game
     for note in _notes(left_out):
         tell(note)
 

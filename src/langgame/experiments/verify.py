@@ -33,6 +33,19 @@ class Verdict:
         where = f"{event.stream} (player {record.player}), event {event.number}"
         self.first_fault = self.first_fault or f"{where}: {cause}"
 
+    def add(self, later: "Verdict") -> None:
+        self.same += later.same
+        self.near_ties += later.near_ties
+        self.unchecked += later.unchecked
+        self.faults += later.faults
+        self.first_fault = self.first_fault or later.first_fault
+
+
+def verdict_on(record: Record, events: Sequence[Event]) -> Verdict:
+    verdict = Verdict()
+    verify_game(record, events, verdict)
+    return verdict
+
 
 def verify_game(record: Record, events: Sequence[Event], verdict: Verdict) -> None:
     if record.learner not in LEARNERS:

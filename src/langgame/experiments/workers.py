@@ -13,11 +13,11 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from multiprocessing.connection import Connection
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from langgame.errors import InputError, UnavailableError
 from langgame.learning import own
-from langgame.sources.reading import Warn
+from langgame.sources.parts import Warn
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -30,6 +30,11 @@ class _Workers(NamedTuple):
     executor: Executor
     slots: int
     learners: bytes  # the researcher's own, pickled
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, which `taskset` or a cluster's scheduler can limit."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def ordered_map(
@@ -80,24 +85,32 @@ def _release() -> str:
 
 @contextmanager
 def _processes(jobs: int) -> Iterator[_Workers]:
+    with process_pool(jobs, "spawn") as pool:
+        yield _Workers(pool, jobs, _pickled_learners(remote=False))
+
+
+@contextmanager
+def process_pool(jobs: int, method: Literal["spawn", "fork"]) -> Iterator[Executor]:
+    """Workers that never outlive this process."""
     watched, lifeline = multiprocessing.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent, (watched,))
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(method), _follow_parent, (watched, lifeline))
     try:
         with watched, pool, lifeline:  # the lifeline closes first, so a fault or Ctrl-C waits for no task
-            yield _Workers(pool, jobs, _pickled_learners(remote=False))
+            yield pool
             pool.shutdown()
     except BrokenExecutor:
         raise UnavailableError("a worker process died; if memory ran out, lower --jobs") from None
 
 
-def _follow_parent(lifeline: Connection) -> None:
+def _follow_parent(watched: Connection, lifeline: Connection) -> None:
     """Leave Ctrl-C to the parent, and end when it gives up or is killed."""
 
     def watch() -> None:
-        lifeline.poll(None)
+        watched.poll(None)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    lifeline.close()  # only the parent holds it open
     threading.Thread(target=watch, daemon=True).start()
 
 

@@ -1,7 +1,12 @@
 """Games in an event log, exported or in a store."""
 
-from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
+import math
+import pickle
+from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from langgame.errors import InputError
 from langgame.files.reading import located
@@ -15,39 +20,88 @@ from langgame.learning.weights import Weights
 from langgame.log import backup
 from langgame.log.exported import Stream
 from langgame.log.location import open_log
-from langgame.log.store import DAMAGE_LOGGER
 from langgame.log.streams import GAME, WEIGHTS
 from langgame.runtime.background import blocking
+from langgame.runtime.recent import Recent
+from langgame.sources.parts import Game, Warn, note_damage
 from langgame.sources.record import Record
-from langgame.v1.events_pb2 import ActionsChanged, Event
+from langgame.v1.events_pb2 import ActionsChanged
+from langgame.worlds.changes import Change
+
+_EVENTS_OF_TURN = 3
+_KEPT_CHANGES = 32
+_PICKLED: Recent[bytes] = Recent(_KEPT_CHANGES, math.inf)
 
 
-def stored_streams(location: Path | str) -> Iterator[Stream]:
+def stored_streams(location: Path | str, prefix: str = "") -> Iterator[Stream]:
     async def streams() -> AsyncGenerator[Stream, None]:
         async with open_log(location, create=False) as log:
             await log.examine()
-            async for events in backup.export(log):
+            async for events in backup.export(log, prefix=prefix):
                 yield Stream(events, [])
 
     return blocking(streams())
 
 
-def logged_games(streams: Iterable[Stream], source: str) -> Iterator[tuple[Record, Sequence[Event]]]:
+@dataclass(frozen=True)
+class LoggedGame:
+    """A game's stream, with what it needs of the streams before it."""
+
+    stream: Stream
+    source: str
+    referred: Mapping[int, Change]
+    weights: Weights | None  # those that it was started with
+
+    @property
+    def turns(self) -> int:
+        return len(self.stream.events) // _EVENTS_OF_TURN
+
+    def games(self, warn: Warn, damaged: Warn) -> list[Game]:
+        try:
+            history = _checked_history(self.stream, self.source, self.referred)
+        except InputError as error:
+            if self.stream.lines:  # a file can be put right
+                raise
+            damaged(str(error))
+            return []
+        return [(_record(history, self.weights), self.stream.events)]
+
+
+class _Referred(dict[int, Change]):
+    """Many games refer to one large change, so each process pickles or unpickles it only once."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpacked, ({number: _pickled(change) for number, change in self.items()},)
+
+
+def _pickled(change: Change) -> bytes:
+    return _PICKLED.get(change.digest) or _PICKLED.put(change.digest, pickle.dumps(change))
+
+
+_unpickled = lru_cache(_KEPT_CHANGES)(pickle.loads)
+
+
+def _unpacked(changes: Mapping[int, bytes]) -> dict[int, Change]:
+    return {number: _unpickled(data) for number, data in changes.items()}
+
+
+def logged_parts(streams: Iterable[Stream], source: str) -> Iterator[LoggedGame]:
     weights: dict[str, Weights] = {}
     shelf = Shelf()
     for stream in streams:
-        name = stream.events[0].stream
+        first = stream.events[0]
         try:
-            if name.startswith(WEIGHTS):
-                weights[name.removeprefix(WEIGHTS)] = weights_from(stream.events[0])
-            elif name.startswith(GAME):
-                yield _record(checked_history(stream, source, shelf), weights), stream.events
+            if first.stream.startswith(WEIGHTS):
+                weights[first.stream.removeprefix(WEIGHTS)] = weights_from(first)
+            elif first.stream.startswith(GAME):
+                referred = _Referred(_referred(stream, shelf))
+                yield LoggedGame(stream, source, referred, weights.get(first.game_started.weights))
             else:
                 shelve(stream, source, shelf)
         except InputError as error:
             if stream.lines:  # a file can be put right
                 raise
-            DAMAGE_LOGGER.error("%s; the stream is left out", error)
+            note_damage(str(error))
 
 
 def shelve(stream: Stream, source: str, shelf: Shelf) -> None:
@@ -58,10 +112,17 @@ def shelve(stream: Stream, source: str, shelf: Shelf) -> None:
 
 def checked_history(stream: Stream, source: str, shelf: Shelf | None = None) -> History:
     """A file may have been edited, so each turn is checked as the game service would have."""
+    return _checked_history(stream, source, _referred(stream, shelf) if shelf else {})
+
+
+def _referred(stream: Stream, shelf: Shelf) -> dict[int, Change]:
+    return shelf.referred(stream.events, application=stream.events[0].game_started.application)
+
+
+def _checked_history(stream: Stream, source: str, referred: Mapping[int, Change]) -> History:
     event = stream.events[0]
     try:
-        application = event.game_started.application
-        history = History(event, shelf.referred(stream.events, application=application) if shelf else None)
+        history = History(event, referred)
         for event in stream.events[1:]:
             record = history.apply(event)
             if isinstance(record, Said) and history.asked:
@@ -77,14 +138,14 @@ def checked_history(stream: Stream, source: str, shelf: Shelf | None = None) -> 
     return history
 
 
-def _record(history: History, weights: dict[str, Weights]) -> Record:
+def _record(history: History, weights: Weights | None) -> Record:
     started = history.started
     return Record(
         player=started.player or history.id,
         turns=history.turns,
         learner=started.learner,
         parameters=dict(started.parameters),
-        weights=weights.get(history.weights) if started.learner in LEARNERS else None,
+        weights=weights if started.learner in LEARNERS and history.weights else None,
         game=history.id,
         study=started.study,
         condition=started.condition,

@@ -1,7 +1,8 @@
 """Any SOURCE: a study log, an exported log, a commands file, a folder of these, a data folder or Redis."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from langgame.errors import InputError
@@ -9,16 +10,43 @@ from langgame.files.jsonl import objects
 from langgame.log.exported import read_streams
 from langgame.log.location import LOG_FILE
 from langgame.sources.commands import read_users
-from langgame.sources.logged import logged_games, stored_streams
+from langgame.sources.logged import logged_parts, stored_streams
+from langgame.sources.parts import Game, Part, Warn, games_in
 from langgame.sources.record import Record
 from langgame.sources.study_log import read_study_log
-from langgame.v1.events_pb2 import Event
 
 Source = str | Path
-Warn = Callable[[str], None]
+
+_BYTES_OF_EXAMPLE = 600  # typical of a study log
+_BYTES_OF_COMMAND = 150  # and of a commands file
 
 _REDIS = re.compile(r"(rediss?|unix)://", re.IGNORECASE)
 _FILE = re.compile(r"[^.].*\.(lisp|jsonl)(\.gz)?", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class _StudyLog:
+    path: Path
+
+    @property
+    def turns(self) -> int:
+        return self.path.stat().st_size // _BYTES_OF_EXAMPLE
+
+    def games(self, warn: Warn, damaged: Warn) -> list[Game]:
+        return [(read_study_log(self.path, warn), ())]
+
+
+@dataclass(frozen=True)
+class _CommandsFile:
+    path: Path
+    labels: bool
+
+    @property
+    def turns(self) -> int:
+        return self.path.stat().st_size // _BYTES_OF_COMMAND
+
+    def games(self, warn: Warn, damaged: Warn) -> list[Game]:
+        return [(record, ()) for record in read_users(self.path, warn, self.labels)]
 
 
 def read_records(sources: Iterable[Source], warn: Warn, *, labels: bool = False) -> Iterator[Record]:
@@ -26,21 +54,24 @@ def read_records(sources: Iterable[Source], warn: Warn, *, labels: bool = False)
     return (record for record, _ in read_games(sources, warn, labels=labels))
 
 
-def read_games(
-    sources: Iterable[Source], warn: Warn, *, labels: bool = False
-) -> Iterator[tuple[Record, Sequence[Event]]]:
+def read_games(sources: Iterable[Source], warn: Warn, *, labels: bool = False) -> Iterator[Game]:
     """Yield each game with its events, if its source has any."""
+    return games_in(read_parts(sources, labels=labels), warn)
+
+
+def read_parts(sources: Iterable[Source], *, labels: bool = False) -> Iterator[Part]:
+    """Yield the sources in pieces, and leave most of the reading to whoever takes each piece."""
     for source in expand(sources):
         if isinstance(source, str):
-            yield from logged_games(stored_streams(source), "Redis")
+            yield from logged_parts(stored_streams(source), "Redis")
         elif source.is_dir():
-            yield from logged_games(stored_streams(source), str(source))
+            yield from logged_parts(stored_streams(source), str(source))
         elif is_study_log(source):
-            yield read_study_log(source, warn), ()
+            yield _StudyLog(source)
         elif holds_commands(source):
-            yield from ((record, ()) for record in read_users(source, warn, labels))
+            yield _CommandsFile(source, labels)
         else:
-            yield from logged_games(read_streams(source), str(source))
+            yield from logged_parts(read_streams(source), str(source))
 
 
 def expand(sources: Iterable[Source]) -> list[Source]:

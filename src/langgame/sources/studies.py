@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from langgame.errors import InputError
+from langgame.files.jsonl import objects
 from langgame.files.reading import located
 from langgame.history.participants import BlockHistory, Participant, participants_of
 from langgame.log.exported import Stream, read_streams
@@ -40,10 +42,16 @@ def _events_by_study(source: Source) -> dict[str, list[Event]]:
 
 
 def _streams(source: Source) -> Iterator[Stream]:
+    """A source's streams, unless it holds no study, which is much quicker to tell."""
     if isinstance(source, str) or source.is_dir():
-        yield from stored_streams(source)
-    elif not (is_study_log(source) or holds_commands(source)):
+        if list(stored_streams(source, STUDY)):
+            yield from stored_streams(source)
+    elif not (is_study_log(source) or holds_commands(source)) and _names_a_study(source):
         yield from read_streams(source)
+
+
+def _names_a_study(log: Path) -> bool:
+    return any(str(fields.get("stream")).startswith(STUDY) for _, fields in objects(log))
 
 
 def _is_sound(stream: Stream, source: Source) -> bool:

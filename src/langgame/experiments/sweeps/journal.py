@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from langgame.errors import InputError
 from langgame.experiments.sample import Progress, silently
 from langgame.experiments.workers import ordered_map
-from langgame.sources.reading import Warn
+from langgame.sources.parts import Warn
 
 A = TypeVar("A")
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from langgame.errors import InputError
 from langgame.experiments.fitting.folds import folds_of
+from langgame.experiments.fitting.shipped_folds import FOLDS
 from langgame.experiments.replay import Plan, replay_game
 from langgame.experiments.report import charts
 from langgame.experiments.report.document import Cell, Chart, Column, Part, Section, Table
@@ -14,7 +15,7 @@ from langgame.experiments.report.findings import ByPlayer
 from langgame.experiments.report.learners import by_group, differences
 from langgame.experiments.report.provenance import code_hash, parameters_text
 from langgame.experiments.resampling import Estimate
-from langgame.experiments.sample import FOLDS, Sample
+from langgame.experiments.sample import Sample
 from langgame.experiments.scores import score
 from langgame.experiments.sweeps.file import Setting
 from langgame.experiments.sweeps.journal import Runner, key_of
