@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 
-from langgame.bench import first_turn
+from langgame.bench import cores, first_turn
 from langgame.bench.games import PLAIN, copies, games, plain_seconds, turns_of
 from langgame.bench.measure import LANGGAME, Bench, Figure, run_process
 
@@ -40,13 +40,13 @@ def logs(bench: Bench) -> Iterator[Figure]:
         }.items():
             seconds, peak = run_process([*LANGGAME, *arguments])
             yield Figure(f"langgame {what}", size, seconds / turns, "turn", peak_mb=peak)
-        for learner, name, source, faster in (
-            ("full+prag", "study logs", players, target),
-            ("full+prag", "an exported log", log, target),
-            ("full+prag", "SQLite", data, None),
-            ("align", "study logs", players, None),
+        for name, source, faster in (
+            ("study logs", players, target),
+            ("an exported log", log, target),
+            ("SQLite", data, None),
         ):
-            command = [*LANGGAME, "replay", source, "--learner", learner]
+            command = [*LANGGAME, "replay", source, "--learner", "full+prag", "--jobs", 1]
             seconds, peak = run_process(command, 3 if faster else 1)
-            what = f"langgame replay, {learner}, from {name}"
+            what = f"langgame replay, full+prag, from {name}, on one core"
             yield Figure(what, size, seconds / turns, "turn", PLAIN, plain, faster, peak_mb=peak)
+    yield from cores.figures(bench)
