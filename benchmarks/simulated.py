@@ -51,7 +51,7 @@ def memory(turns: int) -> None:
                 file.writelines(
                     line for _, line in zip(range(games * (1 + 2 * GAME_TURNS)), whole, strict=False)
                 )
-            command = [*LANGGAME, "replay", part, "--learner", "full+prag", "--json"]
+            command = [*LANGGAME, "replay", part, "--learner", "full+prag", "--jobs", "1", "--json"]
             with subprocess.Popen(command, stdout=subprocess.PIPE) as replay:
                 row = json.load(replay.stdout)["learners"]["full+prag"]
                 peak = os.wait4(replay.pid, 0)[2].ru_maxrss
