@@ -49,9 +49,11 @@ def figures(bench: Bench) -> Iterator[Figure]:
         _delete_snapshots(data, played.id)
         replay, _ = _restart(start, data, played)
         size = f"{len(turns):,} turns"
-        for step, seconds in (("turn", first), ("undo", undo)):
+        for step, seconds in (("turn", first), ("undo and its next turn", undo)):
             what = f"first {step} after a restart, {interface}"
-            yield Figure(what, size, seconds, step, "a turn with no snapshots", replay, faster=_TARGET)
+            yield Figure(
+                what, size, seconds, "turn", "the first turn with no snapshots", replay, faster=_TARGET
+            )
 
 
 def _restart(start: Start, data: Path, played: _Played) -> tuple[float, float]:

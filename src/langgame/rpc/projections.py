@@ -13,6 +13,7 @@ from langgame.learning.snapshots import SNAPSHOTS, Undoable
 from langgame.learning.weights import Weights
 from langgame.protocol import limits
 from langgame.rpc.snapshots import Saved, Seal
+from langgame.runtime.heavy import carry_out
 from langgame.runtime.recent import Recent
 from langgame.v1.learner_pb2 import Base, LearnerSetup
 from langgame.worlds.custom import sweep_indexes
@@ -92,13 +93,18 @@ class Projections(ABC, Generic[T]):
             return b""
         return self._seal.close(base, Saved(game.half.turns, data))
 
-    def restore(self, game: Projection[T], base: Base) -> None:
+    async def restore(self, game: Projection[T], base: Base) -> None:
         """Go to the state in the call's snapshot, unless that doesn't fit. The game is then left as it is."""
-        if saved := self._seal.open(base):
-            try:
-                game.half.adopt(self._load(game, saved.data), head=base.head, turns=saved.turns)
-            except Exception as error:  # its message could quote a player
-                logging.getLogger(__name__).warning("a snapshot can't be loaded: %s", type(error).__name__)
+        saved = self._seal.open(base)
+        if saved is None:
+            return
+        try:
+            model = await carry_out(lambda: self._load(game, saved.data), heavy=True)
+        except Exception as error:  # its message could quote a player
+            logging.getLogger(__name__).warning("a snapshot can't be loaded: %s", type(error).__name__)
+            return
+        game.enter(base.epoch)
+        game.half.adopt(model, head=base.head, turns=saved.turns)
 
     async def sweep(self) -> None:
         self.held.sweep()

@@ -19,7 +19,7 @@ FIRST_TURNS = 512  # a shorter game replays in a moment, and stores nothing
 LEAST_SAVING = 64  # turns; it isn't worth loading a snapshot to replay fewer
 
 _LEAST_SPACING = 128  # turns
-_BYTES_A_TURN = 10_000  # larger snapshots are further apart, which keeps their cost per turn flat
+_BYTES_A_TURN = 25_000  # larger snapshots are further apart, which keeps their cost per turn flat
 _LENGTH_BYTES = 4
 
 

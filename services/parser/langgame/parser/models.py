@@ -69,6 +69,8 @@ class Models(Projections[Model]):
             return
         async with game.lock:
             try:
+                if base.snapshot:
+                    await self.restore(game, base)
                 if not (_is_light_keystroke(game, call) and _completes_to_listed(game, call, reply)):
                     await carry_out(lambda: _consult(self, game, call, reply), heavy=base.heavy)
             finally:
@@ -112,8 +114,6 @@ def _consult(models: Models, game: Projection[Model], call: ParserCall, reply: P
         if change:
             editions.append(editions[-1].changed(change))
             _weigh_world(game)
-    if call.base.snapshot:
-        models.restore(game, call.base)
     if call.base.probe or call.edition >= len(editions) or not half.reach(call.base.head):
         reply.holdings.heads.extend(half.heads)
         reply.holdings.edition = len(editions) - 1

@@ -31,6 +31,8 @@ class Listeners(Projections[Ranker]):
             if base.forget:
                 self._drop(base)
             elif game := self.held.get(base.setup) or await self._resume(base):
+                if base.snapshot:
+                    await self.restore(game, base)
                 self._answer(game, call, reply)
                 self.held.weigh(base.setup, game.nbytes)
             else:
@@ -57,8 +59,6 @@ class Listeners(Projections[Ranker]):
         game.enter(call.base.epoch)
         half = game.half
         before = half.head
-        if call.base.snapshot:
-            self.restore(game, call.base)
         if call.base.probe or not half.reach(call.base.head):
             reply.holdings.heads.extend(half.heads)
             return
@@ -69,7 +69,8 @@ class Listeners(Projections[Ranker]):
                 chosen = None if example.rejected else example.chosen
                 teach_ranker(half.model, Example(readings.unpack(example.reading), chosen))
             game.learned(example.number)
-        if half.head != before and not game.about.game_id.startswith(PREVIEW):
+        has_moved = half.head != before or call.base.snapshot
+        if has_moved and not game.about.game_id.startswith(PREVIEW):
             self.unsaved[game.about.game_id] = game, call.number
         if call.HasField("reading"):
             ranking = half.model.rank(readings.unpack(call.reading))
