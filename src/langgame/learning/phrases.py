@@ -81,7 +81,7 @@ class Picks:
         self.nbytes += self.all[-1].nbytes
 
     def __getstate__(self) -> dict[str, Any]:
-        """In columns, the picks pickle ten times as fast."""
+        """In columns, the picks are pickled with no Python call for each."""
         return vars(self) | {"all": list(zip(*self.all, strict=True))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
