@@ -96,7 +96,9 @@ def test_verify_names_the_first_list_that_differs(exported, tmp_path):
 def test_lists_of_another_version_are_not_checkable_and_the_game_goes_on(exported, tmp_path):
     old = tmp_path / "old.jsonl"
     old.write_text(exported.read_text().replace('"learner_version":1', '"learner_version":99'))
-    assert "match: 0. Near-ties: 0. Not checkable: 16." in langgame("verify", old).stdout
+    verified = langgame("verify", old)
+    assert "match: 0. Near-ties: 0. Not checkable: 16." in verified.stdout
+    assert "another version of its learner" in verified.stderr
     langgame("restore", old, "--data", tmp_path / "data")
     with in_memory(tmp_path / "data") as client:
         assert client.start(key="second").say("more").candidates

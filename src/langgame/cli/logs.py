@@ -143,5 +143,10 @@ def verify(
         f"Lists that match: {verdict.same:,}. Near-ties: {verdict.near_ties:,}. "
         f"Not checkable: {verdict.unchecked:,}. Faults: {verdict.faults:,}."
     )
+    if verdict.unchecked:
+        tell(
+            "A list can't be checked if it was imported, or came from another version of its learner, "
+            "other weights, or a learner of your own that --own-learner doesn't name."
+        )
     if verdict.faults:
         raise InputError(verdict.first_fault)
