@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.docs.test_examples import run
-from tests.needs import ROOT
+from tests.needs import ROOT, lacking
 
 PINNED = ("--constraint", ROOT / "constraints.txt")
 WHERE = "import langgame.client; print(langgame.client.__file__)"
@@ -82,6 +82,14 @@ def test_its_version_and_libraries_are_the_servers():
 
 
 def test_it_plays_with_only_grpc_and_protobuf_and_nothing_of_unix(environment, server):
+    assert environment.run(WITHOUT_UNIX + TURNS, server.address) == "fan"
+
+
+def test_it_installs_from_the_git_url(server, tmp_path):
+    if not (ROOT / ".git").exists():
+        lacking("a git clone")
+    environment = Environment(tmp_path)
+    environment.pip("install", "--no-compile", *PINNED, f"git+{ROOT.as_uri()}#subdirectory=client")
     assert environment.run(WITHOUT_UNIX + TURNS, server.address) == "fan"
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import urllib.request
 from urllib.parse import urljoin
+from zipfile import ZipFile
 
 import pytest
 
@@ -44,6 +45,17 @@ def git_url(folder):
     if not (ROOT / ".git").exists():
         lacking("a git clone")
     return f"git+{ROOT.as_uri()}"
+
+
+def test_the_wheel_has_every_file_of_the_packages(tmp_path):
+    files = {
+        path.relative_to(root).as_posix()
+        for root in [ROOT / "src", *ROOT.glob("services/*")]
+        for path in root.glob("langgame/**/*")
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+    with ZipFile(wheel(tmp_path)) as archive:
+        assert {name for name in archive.namelist() if name.startswith("langgame/")} == files
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])
