@@ -142,7 +142,7 @@ def test_the_letters_of_a_word_share_one_parse_until_anything_else_changes(clien
         game.rank("something else")
         return offer.candidates == game.rank(text, **options).candidates
 
-    for text in ("now s", "now se", "now sec", "now secure"):
+    for text in ("now s", "now se", "now sec", "now secure", "now secure "):
         game.rank(text)
     assert asked == ["now secure"]
     assert is_as_if_fresh("now secu")

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, compress, repeat
 from sys import getsizeof
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -88,10 +88,14 @@ def _index(actions: Actions) -> _Index:
     titles = defaultdict(list)
     words = defaultdict(list)
     spellings = {}
+    words_of = cache(spaced_words)
 
     @cache
     def keys_of(text: str) -> list[str]:
-        found = spaced_words(f"{text} {_JOINT.sub(' ', text)}").split()
+        spaced = words_of(text) if text.islower() else words_of(text) + words_of(_JOINT.sub(" ", text))
+        found = spaced.split()
+        if spaced.isascii():
+            return found
         keys = [keystrokes(word) for word in found]
         spellings.update({key: word for key, word in zip(keys, found, strict=True) if key != word})
         return keys
@@ -100,7 +104,7 @@ def _index(actions: Actions) -> _Index:
         tree = actions.trees[row]
         name = whole_name[: limits.NAME_CHARS]
         for title in {name, *(() if tree.children else tree.labels)}:
-            titles[keystrokes(spaced_words(title))].append(row)
+            titles[keystrokes(words_of(title))].append(row)
         texts = {name, *[label for node in tree.nodes() for label in node.labels]}
         for key in {key for text in sorted(texts) for key in keys_of(text)}:
             words[key].append(row)
@@ -150,7 +154,9 @@ def complete(text: str, scene: Scene, picks: Sequence[Pick]) -> Completions:
 
     titled = index.titles.exactly(typed)
     if not (same or len(titled)):
-        return Completions(_with_whole_last_word(text, index, recent), weights, known=False, finished=False)
+        # Without the space after a word, the learner's list for the keystroke before still holds.
+        utterance = _with_whole_last_word(text, index, recent).rstrip(" ")
+        return Completions(utterance, weights, known=False, finished=False)
     exact = np.concatenate((titled, rows[same]))
     meant = scene.outcome_of[exact[exact >= 0]]
     has_rivals = np.delete(weights, meant[meant >= 0]).any()
@@ -205,7 +211,7 @@ def _with_whole_last_word(text: str, index: _Index, picks: Sequence[Pick]) -> st
     holding = [pick for pick in picks if start in pick.keys]
     words = "".join([pick.words for pick in holding]).split(" ")
     keys = "".join([pick.keys for pick in holding]).split(" ")
-    own = Counter([word for word, its in zip(words, keys, strict=True) if its.startswith(key)])
+    own = Counter(compress(words, map(str.startswith, keys, repeat(key))))
     if last in own:
         return text
     if own:
