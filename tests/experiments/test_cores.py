@@ -14,6 +14,7 @@ from langgame.experiments.each_game import for_each_game, usual_jobs
 from langgame.experiments.forking import forkable_cores, forked_map
 from langgame.experiments.verify import Verdict, verdict_on
 from langgame.learning import own
+from langgame.sources.logged import stored_streams
 from langgame.sources.reading import read_parts
 from tests.games import play, spoken_turns, study_log
 
@@ -118,6 +119,16 @@ def test_workers_verify_a_stores_games(tmp_path):
     sent = [pickle.loads(pickle.dumps(part)) for part in read_parts([tmp_path])]
     shared = [change for part in sent for change in part.referred.values()]
     assert (len(shared), len(set(map(id, shared)))) == (3, 1)
+
+
+def test_a_store_that_is_read_in_part_closes_quietly(tmp_path, caplog):
+    with in_memory(tmp_path) as client:
+        for _ in range(2):
+            client.start(learner="full")
+    streams = stored_streams(tmp_path)
+    next(streams)
+    streams.close()
+    assert caplog.text == ""
 
 
 def test_verdicts_add_up_and_keep_the_first_fault():
