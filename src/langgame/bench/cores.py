@@ -88,8 +88,9 @@ def _export_copies(data: Path, log: Path, copies: int) -> None:
 
 
 def _beside_one_core(what: str, arguments: Sequence[object], turns: int, faster: float | None) -> Figure:
-    one = _on_cores(1, arguments)
-    two = _on_cores(2, arguments)
+    # Small inputs come first and are run twice, so that no figure includes compiling.
+    rounds = [(_on_cores(1, arguments), _on_cores(2, arguments)) for _ in range(1 if faster else 2)]
+    one, two = map(min, zip(*rounds, strict=True))
     return Figure(
         f"langgame {what}, on two cores",
         f"{turns:,} turns",
