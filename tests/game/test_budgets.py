@@ -82,7 +82,7 @@ def test_snapshots_count_toward_the_budget_and_undo_works_without_them(monkeypat
     monkeypatch.setattr(limits, "GAME_BYTES", SMALL_BUDGET)
     sizes, consult = [], models._consult
     monkeypatch.setattr(
-        models, "_consult", lambda game, *rest: (consult(game, *rest), sizes.append(game.nbytes))
+        models, "_consult", lambda held, game, *rest: (consult(held, game, *rest), sizes.append(game.nbytes))
     )
     with in_memory() as client:
         game = client.start(NAMES, learner="full+prag")

@@ -9,7 +9,9 @@ NAMES = [f"open the door of room{number}" for number in range(300)]
 def test_a_game_weighs_its_index_from_the_first_keystroke(monkeypatch):
     games = []
     consult = models._consult
-    monkeypatch.setattr(models, "_consult", lambda game, *rest: (consult(game, *rest), games.append(game)))
+    monkeypatch.setattr(
+        models, "_consult", lambda held, game, *rest: (consult(held, game, *rest), games.append(game))
+    )
     with in_memory() as client:
         game = client.start(NAMES)
         game.say("open")
