@@ -1,6 +1,7 @@
 """The evidence that `align` gives the pragmatics service, in a world without states."""
 
 from math import log, log1p
+from sys import intern
 from typing import NamedTuple
 
 import numpy as np
@@ -43,11 +44,12 @@ class Lookup(NamedTuple):
 class EvidenceCollector:
     def __init__(self, shortlisted: list[str], network: Network | None) -> None:
         """`shortlisted` names a shortlist's features. Without a network, the evidence has every feature."""
-        self.features = [
+        names = [
             *shortlisted,
             *[f"standing.{name}" for name in FEATURE.meanings],
             *[f"account.{name}" for name in accounts.FEATURE.meanings],
         ]
+        self.features = list(map(intern, names))  # so that all games share one copy of each
         self._inputs = network.inputs_among(self.features, but=COUNTED) if network else None
         self._accounts = Accounts()
         self._moves = LabelMoves()
