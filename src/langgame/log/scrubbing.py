@@ -12,9 +12,9 @@ from langgame.errors import ConflictError, DamagedError, LanggameError
 from langgame.log.backup import PLAYERS_MODEL
 from langgame.log.erasure import assignments, delete_stream, record
 from langgame.log.location import Location, open_counts
-from langgame.log.store import Log, snapshot_names
+from langgame.log.store import Counts, Log, snapshot_names
 from langgame.log.stored_actions import drop_unheld
-from langgame.log.streams import ERASURES, GAME, STUDY, stamped
+from langgame.log.streams import ERASURES, GAME, STUDY, fingerprint_of, stamped
 from langgame.log.tombstones import Erasure, Tombstones
 from langgame.v1.category_events_pb2 import CategoryEvent, GamesForgotten
 from langgame.v1.events_pb2 import Event, FilesScrubbed, GameErased, ScrubbingFailed
@@ -33,8 +33,7 @@ async def scrub(log: Log, tombstones: Tombstones, location: Location, data: Path
         await log.probe()  # or a data folder that has been moved would be made again
         async with open_counts(location) as counts:
             for erasure in erasures:
-                for name in (erasure.game, *snapshot_names(erasure.game)):
-                    await counts.erase(name, erasure.fingerprint)
+                await _erase_counts(log, counts, erasure)
                 await _note_removal(log, tombstones, erasure)
             through = tombstones.number
             await log.amend(ERASURES, partial(_blank_erasure, tombstones))
@@ -65,6 +64,19 @@ async def _remove(log: Log, tombstones: Tombstones, erasures: list[Erasure]) -> 
         await _fence_categories(log, erasures[-1].number)
     await log.amend(PLAYERS_MODEL, partial(_drop_references, streams))
     await log.forget(streams)
+
+
+async def _erase_counts(log: Log, counts: Counts, erasure: Erasure) -> None:
+    """Erase the counts and snapshots under the game's id, except those of a later game.
+
+    If the game's first event was damaged, they bear another fingerprint than the erasure does.
+    """
+    for name in (erasure.game, *snapshot_names(erasure.game)):
+        await counts.erase(name, erasure.fingerprint)
+        if left := await counts.get(name):
+            later = await log.opening(GAME + erasure.game)
+            if not (later and fingerprint_of(later.event) == left.fingerprint):
+                await counts.erase(name, left.fingerprint)
 
 
 async def _fence_categories(log: Log, heeded: int) -> None:
