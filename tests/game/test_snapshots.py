@@ -24,7 +24,7 @@ from langgame.game import snapshots
 from langgame.learning import own
 from langgame.learning.table import LEARNERS
 from langgame.log.erasure import erase
-from langgame.log.location import COUNTS_FILE, open_counts
+from langgame.log.location import COUNTS_FILE, LOG_FILE, open_counts
 from langgame.log.store import snapshot_names
 from langgame.log.streams import fingerprint_of
 from langgame.log.tombstones import Tombstones
@@ -33,7 +33,8 @@ from langgame.parser.pickling import pickled, unpickled
 from langgame.protocol import limits
 from langgame.rpc import snapshots as headers
 from langgame.v1.game_pb2 import Candidate
-from tests.log.test_erasing import ID, play, scrubbed
+from tests.damage.harm import spoil_event
+from tests.log.test_erasing import ID, STREAM, play, scrubbed
 from tests.needs import langgame
 from tests.semantic.conftest import tiny
 from tests.studies.test_erasure import holders
@@ -167,6 +168,40 @@ def test_a_forgotten_phrase_does_not_come_back_from_a_snapshot(tmp_path, often, 
     assert len(learned) <= SPACING + 6
 
 
+def test_a_log_that_is_put_back_from_a_backup_takes_no_snapshot_of_its_lost_turns(tmp_path, often, learned):
+    data = tmp_path / "data"
+    with in_memory(data) as client:
+        game = client.start(ACTIONS)
+    backup = shutil.copy(data / LOG_FILE, tmp_path)
+
+    def pick(action, *, turns):
+        with in_memory(data) as client:
+            resumed = client.resume(game.id, game.token)
+            for number in range(turns):
+                resumed.say(f"lamppu {number}")
+                resumed.choose(action)
+
+    pick("lamp", turns=4 * SPACING + 2)
+    shutil.copy(backup, data)
+    pick("music", turns=3 * SPACING)  # these take the numbers of the lost events
+    expected = continued(without_snapshots(data), game)
+    learned.clear()
+    assert continued(data, game) == expected
+    assert len(learned) <= SPACING + 6
+
+
+def test_a_store_that_does_not_answer_costs_only_a_replay(tmp_path, often, monkeypatch):
+    async def never(*_):
+        await asyncio.Event().wait()
+
+    data = tmp_path / "data"
+    game = started(data)
+    expected = continued(without_snapshots(data), game)
+    monkeypatch.setattr(snapshots, "_READ_SECONDS", 0.01)
+    monkeypatch.setattr(snapshots.SnapshotStore, "_get", never)
+    assert continued(data, game) == expected
+
+
 def flip_a_byte(data, monkeypatch):
     with closing(sqlite3.connect(data / COUNTS_FILE)) as counts, counts:
         for name, stored in counts.execute("SELECT game, data FROM counts").fetchall():
@@ -243,17 +278,20 @@ def test_arrays_keep_their_type_and_layout():
         assert (loaded.flags.fnc, loaded.flags.writeable) == (array.flags.fnc, True)
 
 
-async def test_a_write_that_races_with_an_erasure_leaves_nothing(log, place, tmp_path):
-    first, *_ = await play(log, "zanzibar")
+@pytest.mark.parametrize("is_damaged", [False, True])
+async def test_a_write_that_races_with_an_erasure_leaves_nothing(log, place, tmp_path, is_damaged):
+    first, *_, last = await play(log, "zanzibar")
     store = snapshots.SnapshotStore(place)
-    stored = snapshots.Snapshots(store, ID, f"{fingerprint_of(first)}:1")
+    stored = snapshots.Snapshots(store, log, ID, f"{fingerprint_of(first)}:1")
 
     async def write(epoch):
-        stored.save(snapshots.Snapshot(4, 1, b"zanzibar" * 5_000, b"counts"), epoch=epoch, number=4)
+        stored.save(snapshots.Snapshot(4, 1, b"zanzibar" * 5_000, b"counts"), epoch=epoch, last=last)
         return await stored.latest(epoch, bool)
 
     assert await write(epoch=0)
     assert await write(epoch=3)
+    if is_damaged:  # the game's fingerprint can then no longer be worked out
+        spoil_event(place, STREAM, 1)
     await erase(log, Tombstones(), ID)
     causes, *_ = await asyncio.gather(scrubbed(log, place, tmp_path), write(3), write(3))
     assert (causes, await write(epoch=3)) == ([], None)

@@ -74,7 +74,7 @@ class RemoteLearner:
         self.weights = setup.weights.digest if setup.weights else ""
         origin = game.first.SerializeToString(deterministic=True) + f"{self.version}{self.weights}".encode()
         identity = f"{fingerprint_of(game.first)}:{blake2b(origin, digest_size=12).hexdigest()}"
-        self._snapshots = Snapshots(store, game.id, identity) if store else None
+        self._snapshots = Snapshots(store, log, game.id, identity) if store else None
         self._setup = LearnerSetup(
             game_id=game.id,
             identity=identity,
@@ -284,7 +284,7 @@ class RemoteLearner:
         parser, ranker = await self._both(base)
         snapshot = Snapshot(head, turns, _answered(parser).snapshot, _answered(ranker).snapshot)
         if snapshot.literal and snapshot.ranker:
-            snapshots.save(snapshot, epoch=self._epoch, number=self._game.number)
+            snapshots.save(snapshot, epoch=self._epoch, last=self._game.last)
         else:
             snapshots.postpone(turns)
 

@@ -44,7 +44,7 @@ class Progress(History):
         self.further_actions: dict[str, Action] = {}  # by name: a user's own, beside their application's
         self._phrases: list[int] = []  # a hash of each turn's phrase, which outlasts the turn's texts
         self._mark = fingerprint_of(self.first)[:_MARK_CHARS]
-        self._last = events[0]
+        self.last = events[0]  # without any actions that it adds
         self._text_bytes = 0
         self._other_bytes = _GAME_BYTES + self.started.ByteSize() + _TASK_BYTES * len(self.started.tasks)
         for event in events[1:]:
@@ -53,7 +53,7 @@ class Progress(History):
     def apply(self, event: Event) -> GameRecord | None:
         last_turn = self.turns[-1] if self.turns else None
         record = super().apply(event)
-        self._last = event
+        self.last = event
         if command := event.command_id:
             self.commands[command] = event.command_hash
             self._other_bytes += _ENTRY_BYTES + text_bytes(command)
@@ -64,7 +64,7 @@ class Progress(History):
         elif isinstance(record, Undone) and last_turn:
             self._count_out(last_turn)
         elif isinstance(record, ActionsChanged):
-            self._last = _without_actions(event)
+            self.last = _without_actions(event)
             self._note_change(record)
         elif isinstance(record, TokenGranted):
             self.token_hashes.add(record.token_hash)
@@ -110,7 +110,7 @@ class Progress(History):
 
     def ends_with(self, event: Event) -> bool:
         """Whether this is the game's last event, and not that of a later game with the same id."""
-        return _without_actions(event) == self._last
+        return _without_actions(event) == self.last
 
     def describe(self, game: Game) -> Game:
         """Fill in the message that clients see, except for its offer."""

@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 from langgame.errors import LanggameError
 from langgame.log.location import Location, open_counts
-from langgame.log.store import Counts, StoredCounts, snapshot_names
+from langgame.log.store import Counts, Log, StoredCounts, snapshot_names
+from langgame.log.streams import GAME
 from langgame.protocol import limits
+from langgame.v1.events_pb2 import Event
 
 FIRST_TURNS = 512  # a shorter game replays in a moment, and stores nothing
 LEAST_SAVING = 64  # turns; it isn't worth loading a snapshot to replay fewer
@@ -21,6 +23,7 @@ LEAST_SAVING = 64  # turns; it isn't worth loading a snapshot to replay fewer
 _LEAST_SPACING = 128  # turns
 _BYTES_A_TURN = 25_000  # larger snapshots are further apart, which keeps their cost per turn flat
 _LENGTH_BYTES = 4
+_READ_SECONDS = 3.0  # that a turn waits for a record, before the game is replayed without it
 
 
 class Snapshot(NamedTuple):
@@ -47,13 +50,13 @@ class SnapshotStore:
         self._writes: dict[str, asyncio.Task[None]] = {}  # those under way, by the record's name
 
     async def get(self, name: str) -> StoredCounts | None:
-        if name in self._writes:
-            await asyncio.wait([self._writes[name]])
         try:
-            return await (await self._open()).get(name)
+            return await asyncio.wait_for(self._get(name), _READ_SECONDS)
+        except TimeoutError:
+            logging.getLogger(__name__).warning("a snapshot can't be read: the store is slow")
         except (LanggameError, OSError) as error:
             logging.getLogger(__name__).warning("a snapshot can't be read: %s", error)
-            return None
+        return None
 
     def put_soon(self, name: str, record: StoredCounts) -> None:
         """Write in the background, unless the store is so slow that the last write hasn't ended."""
@@ -63,6 +66,11 @@ class SnapshotStore:
     async def close(self) -> None:
         await asyncio.gather(*self._writes.values())
         await self._opened.aclose()
+
+    async def _get(self, name: str) -> StoredCounts | None:
+        if name in self._writes:
+            await asyncio.wait([self._writes[name]])
+        return await (await self._open()).get(name)
 
     async def _put(self, name: str, record: StoredCounts) -> None:
         try:
@@ -82,8 +90,10 @@ class SnapshotStore:
 class Snapshots:
     """One game's snapshots, and when the next is due."""
 
-    def __init__(self, store: SnapshotStore, game: str, identity: str) -> None:
+    def __init__(self, store: SnapshotStore, log: Log, game: str, identity: str) -> None:
         self._store = store
+        self._log = log
+        self._stream = GAME + game
         self._identity = identity
         self._names = snapshot_names(game)  # the one to write next comes first
         self.due = FIRST_TURNS  # the number of turns from which the next is to be taken
@@ -94,8 +104,8 @@ class Snapshots:
             name: record
             for name in self._names
             if (record := await self._store.get(name))
-            and record.identity == f"{self._identity}+{epoch}"
             and stands(record.head)
+            and await self._is_of_this_log(record, epoch)
         }
         if not records:
             self.due = FIRST_TURNS
@@ -105,17 +115,26 @@ class Snapshots:
         self._keep(name, snapshot)
         return snapshot
 
-    def save(self, snapshot: Snapshot, *, epoch: int, number: int) -> None:
-        """`number` is that of the game's last event."""
+    def save(self, snapshot: Snapshot, *, epoch: int, last: Event) -> None:
+        """`last` is the game's last event."""
         name = self._names[0]
         data = len(snapshot.ranker).to_bytes(_LENGTH_BYTES, "little") + snapshot.ranker + snapshot.literal
-        record = StoredCounts(f"{self._identity}+{epoch}", number, snapshot.head, snapshot.turns, data)
+        record = StoredCounts(self._identity_at(last, epoch), last.number, snapshot.head, snapshot.turns, data)
         self._store.put_soon(name, record)
         self._keep(name, snapshot)
 
     def postpone(self, turns: int) -> None:
         """Note that no snapshot could be taken at so many turns. Trying may cost as much as the largest."""
         self.due = turns + _spacing(limits.SNAPSHOT_BYTES)
+
+    def _identity_at(self, last: Event, epoch: int) -> str:
+        """A log that is put back from a backup gives the numbers of its lost events to others, later on."""
+        return f"{self._identity}+{epoch}@{last.time.ToNanoseconds()}"
+
+    async def _is_of_this_log(self, record: StoredCounts, epoch: int) -> bool:
+        async for events in self._log.whole_pages(self._stream, record.number - 1):
+            return record.identity == self._identity_at(events[0], epoch)
+        return False
 
     def _keep(self, name: str, snapshot: Snapshot) -> None:
         self._names.remove(name)
