@@ -104,6 +104,13 @@ def test_with_a_cache_that_cannot_be_written_a_program_compiles_for_itself(insta
     assert run(blocked, LIGHT, REPORT) == ("42 compiled", WAITS)
 
 
+@pytest.mark.parametrize(
+    "host", ["sys.frozen = True", "sys.executable = '/bin/true'", "sys.executable = None"]
+)
+def test_an_application_with_python_inside_it_is_not_started_again(install, host):
+    assert run("loops.doubled.dispatcher\n", f"import sys; {host}\n", LIGHT, REPORT) == ("42 compiled", WAITS)
+
+
 def test_the_first_turns_in_memory_wait_for_no_compiler(install):
     turns = (
         "from langgame.embedded import in_memory\n"

@@ -18,6 +18,11 @@ from typing import IO
 _NICENESS = 10  # turns come first
 
 
+def can_start() -> bool:
+    """In a frozen application, or one that embeds Python, `sys.executable` may be the application itself."""
+    return not hasattr(sys, "frozen") and Path(sys.executable or "").name.lower().startswith("python")
+
+
 def hand_over(folder: Path, job: Callable[[], object], *, urgent: bool) -> bool:
     """Leave a job, and say whether a process had to be started for it.
 

@@ -10,7 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from langgame.numeric.background import hand_over
+from langgame.numeric.background import can_start, hand_over
 from langgame.numeric.compiled import Loop
 from langgame.numeric.interpreted import interpret
 
@@ -69,6 +69,8 @@ def meanwhile(loop: Loop, types: Any, jobs: Path) -> Callable[..., Any] | None:
 
 
 def _in_background(jobs: Path, job: Callable[[], object], *, urgent: bool) -> bool:
+    if not can_start():
+        return False
     try:
         if hand_over(jobs, job, urgent=urgent):
             _tell_once(_MEANWHILE)
