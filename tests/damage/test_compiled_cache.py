@@ -56,6 +56,25 @@ def test_a_damaged_index_or_damaged_machine_code_is_compiled_again(install):
     assert run(install) == "True loaded"
 
 
+@pytest.mark.parametrize("used", ["FACTOR", "other.FACTOR", "other.factor()"])
+def test_a_change_in_another_file_is_compiled_in(install, used):
+    imports = "from langgame.numeric.compiled import compiled\n"
+    (install / "program.py").write_text(
+        f"{imports}import other\nfrom other import FACTOR\n@compiled\ndef f(): return {used}\nprint(f())"
+    )
+    for factor in ("2", "30"):
+        other = f"{imports}FACTOR = {factor}\n@compiled\ndef factor(): return FACTOR"
+        (install / "other.py").write_text(other)
+        assert run(install) == factor
+
+
+def test_a_program_that_runs_during_an_upgrade_leaves_no_old_code_for_the_new_one(install):
+    upgraded = PROGRAM.replace("0x1234567", "0x7654321")
+    upgrading = f"import pathlib; pathlib.Path(__file__).write_text({upgraded!r}); print("
+    (install / "program.py").write_text(PROGRAM.replace("print(", upgrading))
+    assert [run(install) for _ in range(3)] == ["True compiled", "True compiled", "True loaded"]
+
+
 def test_numba_is_not_imported_until_a_compiled_function_is_called():
     program = "import sys, langgame.parser.align.learner; assert 'numba' not in sys.modules"
     subprocess.run([sys.executable, "-c", program], check=True)

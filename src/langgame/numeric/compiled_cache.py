@@ -60,9 +60,10 @@ class Cache(caching.FunctionCache):
 
     _impl_class = _Checked
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], digest: str = "") -> None:
+        """Code that was stored with another `digest` is stale."""
         super().__init__(function)
-        stamp = self._impl.locator.get_source_stamp()
+        stamp = self._impl.locator.get_source_stamp(), digest
         self._cache_file = _Files(self.cache_path, self._impl.filename_base, stamp)
 
     def holds(self, sig: Any, target_context: Any) -> bool:

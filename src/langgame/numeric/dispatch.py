@@ -6,6 +6,7 @@ from typing import Any
 
 from numba.core.registry import CPUDispatcher
 
+from langgame.numeric.code_digest import code_digest
 from langgame.numeric.compiled import Loop
 from langgame.numeric.compiled_cache import Cache, jobs_folder
 from langgame.numeric.waiting import meanwhile
@@ -22,7 +23,7 @@ class Dispatcher(CPUDispatcher):
     def __init__(self, loop: Loop) -> None:
         super().__init__(loop.function, targetoptions=_OPTIONS | loop.options)
         self._loop = loop
-        self._cache: Cache = Cache(loop.function)  # what `cache=True` does with numba's own class
+        self._cache: Cache = Cache(loop.function, code_digest(loop))  # in place of `cache=True`
 
     def _compile_for_args(self, *arguments: Any) -> Any:
         """numba calls this when it holds no code for these arguments, and then calls what it returns."""
