@@ -119,7 +119,9 @@ class Snapshots:
         """`last` is the game's last event."""
         name = self._names[0]
         data = len(snapshot.ranker).to_bytes(_LENGTH_BYTES, "little") + snapshot.ranker + snapshot.literal
-        record = StoredCounts(self._identity_at(last, epoch), last.number, snapshot.head, snapshot.turns, data)
+        record = StoredCounts(
+            self._identity_at(last, epoch), last.number, snapshot.head, snapshot.turns, data
+        )
         self._store.put_soon(name, record)
         self._keep(name, snapshot)
 
