@@ -62,7 +62,7 @@ def effects(changes: Longs, tops: Ints, heights: Ints) -> Tagging:
 def _tag(changes: Longs, tops: Ints, heights: Ints, family_of: Ints) -> tuple[Ints, Ints, Floats]:
     """The arrays of a Tagging. A family's weight is split equally among an outcome's tags in it."""
     starts = np.zeros(len(changes) + 1, np.int32)
-    members = np.empty(len(changes) * _TAG_COUNT, np.int32)
+    members = np.empty(len(changes) * _TAG_COUNT + 1, np.int32)
     weights = np.empty(len(changes) * _TAG_COUNT)
     family_sizes = np.empty(len(_FAMILY_WEIGHTS))
     end = 0
@@ -75,10 +75,10 @@ def _tag(changes: Longs, tops: Ints, heights: Ints, family_of: Ints) -> tuple[In
         for family in range(len(family_sizes)):
             family_sizes[family] = 0.0
         for tag in range(1, _TAG_COUNT):
-            if present >> tag & 1:
-                members[end] = tag
-                family_sizes[family_of[tag]] += 1.0
-                end += 1
+            members[end] = tag  # stays only if the tag is present, which is faster than asking first
+            end += present >> tag & 1
+        for at in range(start + 1, end):
+            family_sizes[family_of[members[at]]] += 1.0
         total = NULL_WEIGHT
         for at in range(start + 1, end):
             family = family_of[members[at]]

@@ -74,7 +74,7 @@ class Aligner(ABC):
 
         def learn(feedback: Feedback) -> None:
             chosen = feedback.outcome
-            self._trust.update(outcome_posteriors[chosen], context.outcome_priors[chosen])
+            self._trust.update(outcome_posteriors.item(chosen), context.outcome_priors.item(chosen))
             if feedback.corrects:
                 self._past.credit_latest(_CORRECTED_CREDIT)
             self._learn(text, tagging, self._meant(feedback), log_priors)
@@ -102,7 +102,8 @@ class TreeAligner(Aligner):
         return feedback.rows
 
     def _observation(self, features: _Features, learn: _Learn, likelihoods: Floats) -> Observation:
-        return Observation(features, learn, self._vote_weight * likelihoods)
+        vote = likelihoods if self._vote_weight == 1 else self._vote_weight * likelihoods
+        return Observation(features, learn, vote)
 
 
 class EffectAligner(Aligner):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from langgame.numeric.compiled import Longs
+from langgame.numeric.compiled import Ints, Longs, compiled
 from langgame.parser.align.vocabulary import Text
 from langgame.worlds.changes import text_bytes
 from langgame.worlds.world import Scene
@@ -58,8 +58,8 @@ class Answers:
             return int(scene.outcome_of[phrase.rows[0]]), _SURE
 
         row_of = scene.actions.rows
-        rows = row_of[[number for number in answer.ids if number < len(row_of)]]
-        outcomes = set(scene.outcome_of[rows[rows >= 0]].tolist()) - {-1}
+        rows = [row_of[number] for number in answer.ids if number < len(row_of)]
+        outcomes = {int(scene.outcome_of[row]) for row in rows if row >= 0} - {-1}
         if len(outcomes) != 1:
             return None, 0.0
         if scene.state and not answer.confirmed:
@@ -69,8 +69,7 @@ class Answers:
 
     def learn(self, text: Text, scene: Scene, chosen: int) -> None:
         key = _key(text, scene)
-        giving = scene.actions.ids[scene.outcome_of == chosen]
-        ids = tuple(giving[:_MAX_ACTIONS].tolist())
+        ids = tuple(_ids_giving(chosen, scene.outcome_of, scene.actions.ids).tolist())
         earlier = self._answers.pop(key, _NO_ANSWER).ids
         agreeing = tuple([number for number in earlier if number in ids])
         self._answers[key] = _Answer(agreeing or ids, bool(agreeing))
@@ -100,6 +99,18 @@ class Answers:
             self._phrases[words] = _Phrase(np.flatnonzero(scene.outcome_of == chosen), 0)
         if len(self._phrases) > _MAX_ANSWERS_WITH_STATES:
             del self._phrases[next(iter(self._phrases))]
+
+
+@compiled
+def _ids_giving(outcome: int, outcome_of: Ints, ids: Ints) -> Ints:
+    """The ids of the smallest actions that give an outcome."""
+    giving = np.empty(_MAX_ACTIONS, np.int32)
+    found = 0
+    for row in range(len(ids)):
+        if outcome_of[row] == outcome and found < _MAX_ACTIONS:
+            giving[found] = ids[row]
+            found += 1
+    return giving[:found]
 
 
 def _key(text: Text, scene: Scene) -> str:

@@ -59,7 +59,13 @@ class Habit:
 
     def learn(self, actions: Actions, feedback: Feedback) -> None:
         self._picks = grown(self._picks, len(actions.rows))
-        self._picks[actions.ids[feedback.rows]] += feedback.shares
+        _count(self._picks, actions.ids, feedback.rows, feedback.shares)
+
+
+@compiled
+def _count(picks: Floats, ids: Ints, rows: Ints, shares: Floats) -> None:
+    for i in range(len(rows)):
+        picks[ids[rows[i]]] += shares[i]
 
 
 @compiled

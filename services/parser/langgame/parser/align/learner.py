@@ -62,8 +62,11 @@ class Align:
 
     @property
     def nbytes(self) -> int:
-        parts = (self._answers, self._extractor, self._collector, self._adviser)
-        return _FIXED_BYTES + sum([part.nbytes for part in parts if part])
+        nbytes = _FIXED_BYTES + self._answers.nbytes
+        for part in (self._extractor, self._collector, self._adviser):
+            if part:
+                nbytes += part.nbytes
+        return nbytes
 
     @property
     def evidence_features(self) -> list[str]:
@@ -153,7 +156,7 @@ class Align:
             if answer is not None:
                 _mix_in(scores, outcomes, answer, confidence)
 
-        reading = Reading(scene.actions.ids[rows], outcomes, scores, evidence)
+        reading = Reading(scene.actions.ids.take(rows), outcomes, scores, evidence)
         parse = _Parse(utterance, scene, shortlist, prediction, reading, lookup, advice)
         cells = len(context.tags.symbols.inventory.names) * len(context.text.words)
         self._last_parse = parse if cells <= _CACHED_CELLS else None

@@ -33,6 +33,7 @@ _SHARPNESS = 8.0  # of the preference for similar utterances
 _SIMILARITY_DECAY = 0.02  # in log weight, for each turn of age
 _NOTHING_SIMILAR = 0.05  # a weight that goes to no turn, so that poor matches predict little
 _SLOTS_A_STEP = 8  # by which the arrays grow; it divides SLOTS
+_MARK_BYTES = 4  # of the byte-order mark that begins a text in UTF-32
 _LEAST_SHARE = 0.005  # an action with less of a pick is ignored
 
 
@@ -64,7 +65,8 @@ class Memory:
         actions = context.scene.actions
         parts = context.tags.parts
         effects = context.effects
-        letters = np.frombuffer(bytearray(f" {' '.join(context.text.tokens)} ", "utf-32-le"), np.int32)
+        spaced = f" {' '.join(context.text.tokens)} "
+        letters = np.frombuffer(bytearray(spaced, "utf-32"), np.int32, offset=_MARK_BYTES)
         grams, kernel = compare(context.text.corrected, letters, self._grams, min(self._turns, SLOTS))
         if effects and not self._effects.size:
             self._effects = np.zeros((SLOTS, len(effects.inventory.names)))
@@ -158,9 +160,8 @@ def _action_features(
 ) -> Floats:
     ids, shares, row_of = picks
     starts, members, _, _, _, family_of, families = tags
-    predicted = np.zeros(
-        (len(family_of), len(WEIGHTING))
-    )  # the weighted share of the picks that had each tag
+    # The weighted share of the picks that had each tag.
+    predicted = np.zeros((len(WEIGHTING), len(family_of)))
     for slot in range(len(ids)):
         for k in range(MAX_CREDITED_ACTIONS):
             share = shares[slot, k]
@@ -169,7 +170,7 @@ def _action_features(
                 for at in range(starts[row] + 1, starts[row + 1]):
                     tag = np.uint32(members[at])
                     for weighting in range(len(WEIGHTING)):
-                        predicted[tag, weighting] += share * weights[slot, weighting]
+                        predicted[weighting, tag] += share * weights[slot, weighting]
 
     x = np.zeros((len(FEATURE) + families * len(WEIGHTING), len(rows)))
     for feature in range(len(FEATURE)):
@@ -182,12 +183,12 @@ def _action_features(
 @compiled
 def _outcome_features(weights: Floats, effects: Floats, held: int, tags: ItemTags, outcomes: Ints) -> Floats:
     starts, members, _, _, _, family_of, families = tags
-    predicted = np.zeros((len(family_of), len(WEIGHTING)))
+    predicted = np.zeros((len(WEIGHTING), len(family_of)))
     for slot in range(held):
-        for tag in range(len(family_of)):
-            if effects[slot, tag]:
-                for weighting in range(len(WEIGHTING)):
-                    predicted[tag, weighting] += weights[slot, weighting]
+        for weighting in range(len(WEIGHTING)):
+            weight = weights[slot, weighting]
+            for tag in range(len(family_of)):
+                predicted[weighting, tag] += effects[slot, tag] * weight
 
     x = np.zeros((families * len(WEIGHTING), len(outcomes)))
     _agree(x, predicted, starts, members, family_of, outcomes)
@@ -198,14 +199,14 @@ def _outcome_features(weights: Floats, effects: Floats, held: int, tags: ItemTag
 def _agree(x: Floats, predicted: Floats, starts: Ints, members: Ints, family_of: Ints, items: Ints) -> None:
     """For each family and weighting, Σ (ŷ − ½) over an item's tags, less the most that any of `items` has."""
     for i in range(len(items)):
-        for at in range(starts[items[i]] + 1, starts[items[i] + 1]):
+        for at in range(np.uint32(starts[items[i]] + 1), np.uint32(starts[items[i] + 1])):
             tag = np.uint32(members[at])
             for weighting in range(len(WEIGHTING)):
                 feature = np.uint32(family_of[tag] * len(WEIGHTING) + weighting)  # as `describe` orders them
-                x[feature, i] += predicted[tag, weighting] - 0.5
-    for row in x:
+                x[feature, i] += predicted[weighting, tag] - 0.5
+    for row in range(len(x)):
         most = -np.inf
         for i in range(len(items)):
-            most = max(most, row[i])
+            most = max(most, x[row, i])
         for i in range(len(items)):
-            row[i] -= most
+            x[row, i] -= most

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from langgame.numeric.compiled import Floats, Ints, compiled, inlined
+from langgame.numeric.compiled import Floats, Ints, compiled
 
 CUES_PER_WORD = 3  # of each word: its position, the word before and the word after
 _IMAGINED_COUNT = 0.5  # of a word with a concept
 _IMAGINED_ROLE_COUNT = 4.0  # of a role cue with a role
 _SMALLEST = 1e-300  # a likelihood is kept from this to the next, so that its log is finite
 _LARGEST = 1e300
+
+_Counted = tuple[Floats, Ints]  # all the counts by cell, and a turn's cells
 
 
 class PastTurn(NamedTuple):
@@ -83,13 +85,12 @@ def likelihoods(emitted: Floats, starts: Ints, members: Ints, weights: Floats) -
     return logs, worst
 
 
-@inlined
-def _add(sign: float, concept_values: Floats, role_values: Floats, turn: PastTurn) -> None:
+@compiled
+def _add(sign: float, aligned: Floats, concepts: _Counted, roles: _Counted, role_of: Ints) -> None:
     """Add a turn's alignments to the counts and their totals, or with a negative sign take them out."""
     # Unsigned cells spare numba its check for negative ones.
-    concept_cells = turn.concept_cells
-    role_cells = turn.role_cells
-    aligned = turn.aligned
+    concept_values, concept_cells = concepts
+    role_values, role_cells = roles
     total = concept_values[concept_cells[0, 0]]
     for tag in range(len(aligned)):
         tag_total = concept_values[concept_cells[tag + 1, 0]]
@@ -101,7 +102,7 @@ def _add(sign: float, concept_values: Floats, role_values: Floats, turn: PastTur
             total += count
         concept_values[concept_cells[tag + 1, 0]] = tag_total
 
-        role = turn.role_of[tag]
+        role = role_of[tag]
         if not role:
             continue
         for word in range(aligned.shape[1]):
@@ -124,36 +125,18 @@ def _gather(values: Floats, cells: Ints) -> Floats:
 
 
 @compiled
-def _posterior(emitted: Floats, turn: PastTurn, credit: float) -> Floats:
-    """Each item's probability given the words, times `credit`."""
-    shares = likelihoods(emitted, turn.starts, turn.members, turn.weights)[0]
+def _softmax(logs: Floats, log_priors: Floats, credit: float) -> None:
+    """Turn the items' log likelihoods into their probabilities times `credit`, in place."""
     best = -np.inf
-    for item in range(len(shares)):
-        shares[item] += turn.log_priors[item]
-        best = max(best, shares[item])
+    for item in range(len(logs)):
+        logs[item] += log_priors[item]
+        best = max(best, logs[item])
     total = 0.0
-    for item in range(len(shares)):
-        shares[item] = np.exp(shares[item] - best)
-        total += shares[item]
-    for item in range(len(shares)):
-        shares[item] *= credit / total
-    return shares
-
-
-@inlined
-def _align(emitted: Floats, turn: PastTurn, item: int, share: float) -> None:
-    """Divide `share` of each word among an item's tags."""
-    aligned = turn.aligned
-    first = np.uint32(turn.starts[item])
-    end = np.uint32(turn.starts[item + 1])
-    for word in range(aligned.shape[1]):
-        term = 0.0
-        for at in range(first, end):
-            term += turn.weights[at] * emitted[np.uint32(turn.members[at]), word]
-        scale = share / term
-        for at in range(first, end):
-            tag = np.uint32(turn.members[at])
-            aligned[tag, word] += scale * turn.weights[at] * emitted[tag, word]
+    for item in range(len(logs)):
+        logs[item] = np.exp(logs[item] - best)
+        total += logs[item]
+    for item in range(len(logs)):
+        logs[item] *= credit / total
 
 
 @compiled
@@ -163,20 +146,32 @@ def realign(concept_values: Floats, role_values: Floats, turn: PastTurn, credit:
     The turn's alignments are taken out of the counts, made anew under the posterior of its items, and put
     back with the weight `credit`.
     """
-    aligned = turn.aligned
-    _add(-1.0, concept_values, role_values, turn)
+    concept_cells, role_cells, role_of, starts, members, weights, log_priors, aligned = turn
+    concepts = (concept_values, concept_cells)
+    roles = (role_values, role_cells)
+    _add(-1.0, aligned, concepts, roles, role_of)
     concept_of = np.empty(len(aligned), np.int32)
     for tag in range(len(aligned)):
         concept_of[tag] = tag + 1
         for word in range(aligned.shape[1]):
             aligned[tag, word] = 0.0
-    counts = _gather(concept_values, turn.concept_cells)
-    role_counts = _gather(role_values, turn.role_cells)
-    emitted = emissions(counts, role_counts, concept_of, turn.role_of)[0]
-    if len(turn.log_priors) == 1:
-        _align(emitted, turn, 0, credit)
-    else:
-        shares = _posterior(emitted, turn, credit)
-        for item in range(len(shares)):
-            _align(emitted, turn, item, shares[item])
-    _add(1.0, concept_values, role_values, turn)
+    emitted = emissions(_gather(*concepts), _gather(*roles), concept_of, role_of)[0]
+
+    items = len(log_priors)
+    shares = log_priors  # isn't read if there is just one item, which takes all the credit
+    if items > 1:
+        shares = likelihoods(emitted, starts, members, weights)[0]
+        _softmax(shares, log_priors, credit)
+    for item in range(items):
+        share = shares[item] if items > 1 else credit
+        first = np.uint32(starts[item])
+        end = np.uint32(starts[item + 1])
+        for word in range(aligned.shape[1]):
+            term = 0.0
+            for at in range(first, end):
+                term += weights[at] * emitted[np.uint32(members[at]), word]
+            scale = share / term
+            for at in range(first, end):
+                member = np.uint32(members[at])
+                aligned[member, word] += scale * weights[at] * emitted[member, word]
+    _add(1.0, aligned, concepts, roles, role_of)

@@ -11,7 +11,6 @@ from langgame.numeric.compiled import Floats, Ints, compiled
 from langgame.parser.align.features import Features
 from langgame.parser.align.scores import log_softmax
 from langgame.parser.align.variants import Variant
-from langgame.worlds.world import Immutable
 
 
 @dataclass(slots=True)
@@ -21,7 +20,7 @@ class Prediction:
 
 
 @dataclass(frozen=True)
-class _Inputs(Immutable):
+class _Inputs:
     """The first layer's part for one kind of feature: those of actions, or those of outcomes."""
 
     weights: Floats  # features × hidden units
@@ -32,7 +31,8 @@ class _Inputs(Immutable):
     def sums(self, x: Floats) -> Floats:
         """From features × items to items × hidden units."""
         own = x if self.rows is None else x.take(self.rows, axis=0)
-        return own.T @ self.weights
+        sums: Floats = own.T.dot(self.weights)
+        return sums
 
 
 @lru_cache(maxsize=16)
@@ -54,11 +54,16 @@ class AdjustedNetwork:
         self._adjustment = np.zeros(len(network.output))
         self._first_layer: tuple[_Inputs, _Inputs] | None = None  # made when it sees the kinds of features
 
+    def __getstate__(self) -> dict[str, object]:
+        """A snapshot leaves out the first layer, which games share."""
+        return {**vars(self), "_first_layer": None}
+
     def predict(self, features: Features) -> Prediction:
         of_actions, of_outcomes = self._first_layer or self._split_first_layer(features)
         units = of_actions.sums(features.of_actions())
-        _activate(units, of_outcomes.sums(features.of_outcomes()), features.places, self._network.bias)
-        return Prediction(units, log_softmax(units @ (self._network.output + self._adjustment)))
+        outcome_sums = of_outcomes.sums(features.of_outcomes())
+        _activate(units, outcome_sums, features.places, self._network.bias)
+        return Prediction(units, log_softmax(units.dot(self._network.output + self._adjustment)))
 
     def learn(self, prediction: Prediction, outcomes: Ints, chosen: int) -> None:
         """Take one step of gradient ascent. `outcomes` are those of the shortlisted actions."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from langgame.numeric.arrays import grown
-from langgame.numeric.compiled import Floats, Ints, Longs, compiled, inlined
+from langgame.numeric.compiled import Floats, Ints, Longs, compiled
 from langgame.parser.align.model1 import PastTurn, realign
 from langgame.worlds.tags import Tagging
 
@@ -158,7 +158,7 @@ def _add(
     return True
 
 
-@inlined
+@compiled
 def _copy(source: Ints, target: Ints) -> None:
     """A loop compiles much sooner than an assignment to a slice."""
     for row in range(source.shape[0]):

@@ -66,21 +66,27 @@ def best(scores: Floats, count: int) -> Ints:
 @compiled
 def _least_of_best(scores: Floats, count: int) -> float:
     """The least of the `count` highest scores, or minus infinity if there are fewer."""
-    heap = np.empty(count + 1)  # the highest so far, with the least on top
-    for at in range(count):
-        heap[at] = -np.inf
-    heap[count] = np.inf  # stands in for a missing right child
-    for score in scores:
-        if score > heap[0]:
-            at = 0
-            while 2 * at + 1 < count:
-                child = 2 * at + 1 + int(heap[2 * at + 2] < heap[2 * at + 1])
-                if heap[child] >= score:
-                    break
-                heap[at] = heap[child]
-                at = child
-            heap[at] = score
-    return float(heap[0])
+    pool = scores.copy()  # its first `size` scores are those that the answer can still be
+    size = len(pool)
+    while size >= count:
+        pivot = pool[size // 2]
+        above = 0
+        equal = 0
+        for at in range(size):
+            above += pool[at] > pivot
+            equal += pool[at] == pivot
+        if above < count <= above + equal:
+            return float(pivot)
+        keeps_above = above >= count
+        if not keeps_above:
+            count -= above + equal
+        kept = 0
+        for at in range(size):
+            score = pool[at]
+            pool[kept] = score
+            kept += score > pivot if keeps_above else score < pivot
+        size = kept
+    return -np.inf
 
 
 @compiled
