@@ -25,6 +25,10 @@ class _SharedPlaces(Immutable):
     def __init__(self, places: Mapping[str, int]) -> None:
         self.places = places
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A stored snapshot does without them, since each turn begins with `use_places`."""
+        return _SharedPlaces, ({},)
+
 
 class Counts:
     """Rows are numbers and columns are names. Each row is a linked list of cells, which cell 0 ends.
