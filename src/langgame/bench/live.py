@@ -51,7 +51,7 @@ def _latency(bench: Bench, store: str, real: servers.Served, baseline: str) -> I
             lambda record: players.unary(bare_client, record),
         )
         for interface, ours, theirs in (("stream", stream, bare_stream), ("unary", unary, bare_unary)):
-            for size, percent, target in (("median", 50, 1.5), ("99th percentile", 99, 3)):
+            for size, percent, target in (("median", 50, 1.35), ("99th percentile", 99, 3)):
                 seconds, bare_seconds = (float(np.percentile(turns, percent)) for turns in (ours, theirs))
                 what = f"live turn, gRPC {interface}, {store}"
                 yield Figure(what, size, seconds, "turn", _BARE, bare_seconds, slower=target)
@@ -74,7 +74,7 @@ def _throughput(bench: Bench, store: str, real: servers.Served, baseline: str) -
         ours, theirs = (min(seconds) / turns_of(records) for seconds in zip(*rounds, strict=True))
         what = f"live throughput, gRPC stream, {store}"
         size = f"{at_once} games at once"
-        yield Figure(what, size, ours, "turn", _BARE, theirs, faster=0.7, peak_mb=real.peak_mb())
+        yield Figure(what, size, ours, "turn", _BARE, theirs, faster=0.75, peak_mb=real.peak_mb())
 
 
 def _in_turn(records: Sequence[Record], *plays: Play) -> list[list[float]]:

@@ -10,6 +10,7 @@ import uvloop
 from websockets.asyncio.client import ClientConnection, connect
 
 from langgame.client import AsyncClient, Client, intent
+from langgame.learning.table import DEFAULT_LEARNER
 from langgame.protocol.status import error_of
 from langgame.sources.record import Record
 from langgame.v1.game_pb2 import Candidate, Game, PlayRequest, PlayResponse
@@ -80,7 +81,7 @@ def streamed(address: str | Socket, records: Sequence[Record], at_once: int = 1)
     return seconds, _loop().run_until_complete(everyone())
 
 
-def own_actions(client: Client, count: int, turns: int) -> list[float]:
+def own_actions(client: Client, count: int, turns: int, *, learner: str = DEFAULT_LEARNER) -> list[float]:
     """Play in a house with `count` labelled actions, and return the seconds that each turn took."""
     verbs = ["on", "off", "dim", "brighten", "open", "close", "lock", "unlock", "test", "reset"]
     random = Random(0)
@@ -91,7 +92,7 @@ def own_actions(client: Client, count: int, turns: int) -> list[float]:
         )
         for words in meanings
     }
-    game = client.start(actions)
+    game = client.start(actions, learner=learner)
     seconds = []
     for name in random.choices(list(actions), k=turns):
         start = time.perf_counter()

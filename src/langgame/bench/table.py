@@ -11,6 +11,7 @@ from langgame.bench import (
     learners,
     live,
     restart,
+    semantic,
     values,
 )
 from langgame.bench.measure import Bench, Figure
@@ -28,7 +29,11 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "keystrokes": keystrokes.figures,
     "crowding": crowding.figures,
     "categories": categories.figures,
+    "semantic": semantic.figures,
 }
+
+DEFAULT_PARTS = [name for name in BENCHMARKS if name != "semantic"]
+"""The parts that run when none is named. They download nothing."""
 
 HEADER = "| What | Input | Time | Peak MB | Baseline | Ratio | Target |\n" + "| --- " * 7 + "|"
 

@@ -14,8 +14,8 @@ def bench(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="start, learners, values, logs, live, applications, keystrokes, crowding or categories. "
-            "Repeatable.",
+            help="start, learners, values, logs, live, restart, applications, keystrokes, crowding, "
+            "categories or semantic. Repeatable. [default: all but semantic, which downloads a model]",
         ),
     ] = None,
     players: Annotated[
@@ -33,7 +33,7 @@ def bench(
 ) -> None:
     """Time each feature through each interface, beside its baseline.
 
-    It takes about 15 minutes, and needs the machine to itself. Its files go in a temporary folder
+    It takes about 25 minutes, and needs the machine to itself. Its files go in a temporary folder
     under the current one, so that durable writes meet a real disk.
 
     Example: langgame bench --only learners --only live --players players/
@@ -46,10 +46,10 @@ def bench(
     import orjson
 
     from langgame.bench.measure import Bench
-    from langgame.bench.table import BENCHMARKS, HEADER, row
+    from langgame.bench.table import BENCHMARKS, DEFAULT_PARTS, HEADER, row
     from langgame.numeric.waiting import COMPILE_FIRST
 
-    names = list(dict.fromkeys(only or BENCHMARKS))
+    names = list(dict.fromkeys(only or DEFAULT_PARTS))
     for name in set(names) - BENCHMARKS.keys():
         raise InputError(f"unknown benchmark {name!r}; choose from {', '.join(BENCHMARKS)}")
     for path in (players, corpus, release):
