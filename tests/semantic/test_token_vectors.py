@@ -185,6 +185,26 @@ def test_token_vectors_of_two_encoders_are_refused():
         reader.read(wide, "set", SLOTS)
 
 
+@pytest.mark.parametrize(
+    ("field", "wrong"),
+    [("vector", b"short"), ("token_vectors", packed([(0, 3)], np.ones((1, 8), np.float32)))],
+    ids=["vector", "token_vectors"],
+)
+def test_a_vector_of_another_width_is_refused_at_its_line(tmp_path, field, wrong):
+    with in_memory(tmp_path / "data") as client:
+        client.start(ACTIONS, learner="semantic").teach(LESSONS)
+    log = tmp_path / "log.jsonl"
+    langgame("export", "--data", tmp_path / "data", "-o", log)
+    events = [json.loads(line) for line in log.read_text().splitlines()]
+    line = max(at for at, event in enumerate(events, 1) if "utterance_received" in event)
+    events[line - 1]["utterance_received"][field] = base64.b64encode(wrong).decode()
+    log.write_text("".join(f"{json.dumps(event)}\n" for event in events))
+
+    refusal = langgame("restore", log, "--data", tmp_path / "restored", check=False).stderr
+    assert f"log.jsonl:{line}" in refusal
+    assert "components" in refusal
+
+
 @pytest.mark.slow
 def test_the_default_encoders_tokens_stand_at_their_characters(monkeypatch):
     monkeypatch.delenv(VARIABLE)

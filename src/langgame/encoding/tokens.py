@@ -5,6 +5,7 @@ character and the one after its last, in two bytes each, and two bits for each c
 """
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,11 @@ def checked_tokens(recorded: bytes) -> bytes:
     return recorded
 
 
+def have_width(recorded: bytes, components: int) -> bool:
+    """Whether each of the tokens has room for just so many components."""
+    return _width_bytes(recorded) == ceil(components / len(_SHIFTS))
+
+
 def sums_within(recorded: bytes, places: Sequence[Place]) -> NDArray[np.float32]:
     """For each place in the text, the sum of the tokens that overlap it. Its components are whole numbers.
 
@@ -64,8 +70,12 @@ def _token_type(width: int) -> np.dtype[np.void]:
     return np.dtype([("place", "<u2", (2,)), ("components", "u1", (width,))])
 
 
+def _width_bytes(recorded: bytes) -> int:
+    return int.from_bytes(recorded[:_HEADER_BYTES], "little")
+
+
 def _tokens(recorded: bytes) -> NDArray[Any]:
-    width = int.from_bytes(recorded[:_HEADER_BYTES], "little")
+    width = _width_bytes(recorded)
     token = _token_type(width)
     count, rest = divmod(len(recorded) - _HEADER_BYTES, token.itemsize)
     if rest or not (0 < count <= MOST_TOKENS and 0 < width * len(_SHIFTS) <= limits.VECTOR_BYTES):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from langgame.encoding.tokens import checked_tokens
+from langgame.encoding.tokens import checked_tokens, have_width
 from langgame.errors import InputError
 from langgame.history.actions import change_from, checked_vector
 from langgame.history.fold import Fold
@@ -61,6 +61,7 @@ class History:
         self.turns: list[Turn] = []  # those that are not undone, with the forgotten ones marked
         self.asked: Asked | None = None
         self.offered: CandidatesOffered | None = None  # the list for `asked`, if that is the last event
+        self._vector_width = 0  # of its first utterance that has a vector
 
     def apply(self, event: Event) -> GameRecord | None:
         """Take the stream's next event, and return the fold's record of it."""
@@ -76,6 +77,8 @@ class History:
                 token_vectors=checked_tokens(record.token_vectors),
                 advice=record.advice,
             )
+            if record.vector:
+                self._check_widths(record)
         elif isinstance(record, CandidatesOffered):
             self.offered = record
         else:
@@ -112,6 +115,16 @@ class History:
         known = kind_of(self.started.learner).parameters
         parameters = {name: value for name, value in self.started.parameters.items() if name in known}
         return set_up(self.started.learner, parameters, weights)
+
+    def _check_widths(self, said: Said) -> None:
+        """A game has one encoder, so all its vectors are equally long."""
+        width = self._vector_width = self._vector_width or len(said.vector)
+        if len(said.vector) != width:
+            raise InputError(
+                f"the vector has {len(said.vector)} components, and the game's first has {width}"
+            )
+        if said.token_vectors and not have_width(said.token_vectors, width):
+            raise InputError(f"the token_vectors don't have the {width} components of the utterance's vector")
 
     def _change_in(self, message: ActionsChanged, number: int) -> Change:
         if not (message.stored or message.application_event):
