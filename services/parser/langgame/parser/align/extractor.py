@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from sys import intern
 
 import numpy as np
 
@@ -68,7 +69,7 @@ class FeatureExtractor:
         groups = {name: group.describe(context) for name, group in self._groups.items()}
         groups["habit"] = habit.FEATURE.meanings
         return {
-            f"{group}.{name}": meaning
+            intern(f"{group}.{name}"): meaning  # so that all games share one copy of each name
             for group, meanings in groups.items()
             for name, meaning in meanings.items()
         }
