@@ -6,6 +6,7 @@ import pytest
 
 from langgame.embedded import in_memory
 from langgame.game import offers
+from langgame.parser import models
 from langgame.worlds import custom
 
 NAMES = [f"action {number}" for number in range(1_500)]
@@ -53,3 +54,19 @@ def test_an_index_is_never_made_on_the_event_loop(home, monkeypatch, call):
     monkeypatch.setattr(custom, "_INDEXES", custom.Recent(10, 60))
     getattr(game, call)("third")
     assert len(heavy) >= 2 and all(heavy)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "is_heavy"), [("light", False), ("灯" * 200, True)], ids=["short", "long"]
+)
+def test_long_phrases_are_searched_on_another_thread(monkeypatch, phrase, is_heavy):
+    monkeypatch.setattr(models, "_LIGHT_PICKS_BYTES", 5_000)
+    with in_memory() as client:
+        game = client.start(NAMES)
+        for name in NAMES[:3]:
+            game.say(phrase)
+            game.choose(name)
+        game.rank("ac")
+        heavy = watch(monkeypatch, models, "complete")
+        game.rank("act")
+    assert heavy == [is_heavy]

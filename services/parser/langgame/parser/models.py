@@ -23,8 +23,11 @@ from langgame.worlds.table import world_named
 from langgame.worlds.world import Scene
 
 _UNRESTED_GAMES = 64  # of those with many actions, so many keep what they worked out for their last list
-_LIGHT_QUESTION = 200  # characters, or allowed actions
-_LIGHT_PICKS = 2_000  # which take some milliseconds to search
+
+# Within these limits, completing a text takes some milliseconds.
+_LIGHT_TEXT = 80  # characters; each of its words is looked for in each pick
+_LIGHT_ALLOWED = 200  # actions
+_LIGHT_PICKS_BYTES = 300_000  # about 1,000 picks of a few words, and fewer of many
 
 
 @dataclass
@@ -172,7 +175,9 @@ def _is_light_keystroke(game: Projection[Model], call: ParserCall) -> bool:
     picks = game.picks.all
     if picks and picks[-1].number > base.head:  # the half has started again, and they have yet to go
         return False
-    if max(len(question.text), len(question.allowed)) > _LIGHT_QUESTION or len(picks) > _LIGHT_PICKS:
+    if len(question.text) > _LIGHT_TEXT or len(question.allowed) > _LIGHT_ALLOWED:
+        return False
+    if game.picks.nbytes > _LIGHT_PICKS_BYTES:
         return False
     world = game.editions[-1]
     return not world.slow and index_bytes(world.actions) > 0
