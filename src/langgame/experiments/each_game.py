@@ -14,6 +14,7 @@ from langgame.learning.table import kind_of
 from langgame.sources.parts import Part, Warn, note_damage
 from langgame.sources.record import Record
 from langgame.v1.events_pb2 import Event
+from langgame.worlds.table import own_worlds
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -21,7 +22,7 @@ B = TypeVar("B")
 
 @dataclass
 class _Done(Generic[B]):
-    """All that came of one part. A worker prints nothing itself."""
+    """All that came of one part, for the parent to tell in order."""
 
     warnings: list[str] = field(default_factory=list)
     damage: list[str] = field(default_factory=list)
@@ -30,8 +31,9 @@ class _Done(Generic[B]):
 
 
 def usual_jobs(learners: Iterable[str]) -> int | None:
-    """One process if a learner runs code that may not survive a fork, and otherwise None, for all cores."""
-    return 1 if own.OWN or any(kind_of(learner).encoded for learner in learners) else None
+    """One process if games may run code that doesn't survive a fork, and otherwise None, for all cores."""
+    needs_encoder = any(kind_of(learner).encoded for learner in learners)
+    return 1 if needs_encoder or own.OWN or own_worlds() else None
 
 
 def for_each_game(
