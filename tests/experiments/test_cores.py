@@ -1,5 +1,6 @@
 """Games shared out among forked workers give what one process gives."""
 
+import io
 import itertools
 import os
 import pickle
@@ -13,6 +14,7 @@ from langgame.experiments import each_game, forking
 from langgame.experiments.each_game import for_each_game, usual_jobs
 from langgame.experiments.forking import forkable_cores, forked_map
 from langgame.experiments.verify import Verdict, verdict_on
+from langgame.experiments.workers import ordered_map
 from langgame.learning import own
 from langgame.sources.logged import stored_streams
 from langgame.sources.reading import read_parts
@@ -48,15 +50,22 @@ def test_only_a_few_games_are_read_ahead():
     assert next(endless) < 320
 
 
-def test_a_fault_in_reading_comes_after_the_games_before_it():
+@pytest.mark.parametrize("forks", [True, False])
+def test_a_fault_in_reading_comes_after_the_games_before_it(forks):
     def items():
         yield from range(99)
         raise InputError("line 100")
 
     found = []
     with pytest.raises(InputError, match="line 100"):
-        found.extend(forked_map(str, items(), lambda _: 30, 2))
+        found.extend(forked_map(str, items(), lambda _: 30, 2) if forks else ordered_map(str, items(), 2))
     assert len(found) == 99
+
+
+def test_a_worker_writes_to_the_terminal_and_not_through_a_progress_bar(capfd, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", io.StringIO())  # as a bar replaces it, with a stream that has a lock
+    list(forked_map(lambda item: item == 50 and sys.stderr.write("wait\n"), range(99), lambda _: 100, 2))
+    assert capfd.readouterr().err == "wait\n"
 
 
 def test_a_worker_that_dies_is_reported():
@@ -78,6 +87,12 @@ def test_the_encoder_and_a_researchers_own_code_are_not_forked(monkeypatch):
     assert (usual_jobs(["align", "full"]), usual_jobs(["semantic"])) == (None, 1)
     own.OWN["mine"] = object
     assert usual_jobs([]) == 1
+
+
+def test_a_researchers_own_world_is_not_forked(monkeypatch):
+    monkeypatch.setattr(own, "OWN", {})
+    monkeypatch.setattr(each_game, "own_worlds", lambda: {"mine": object()})
+    assert usual_jobs(["full"]) == 1
 
 
 @pytest.fixture

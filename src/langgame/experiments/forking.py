@@ -2,14 +2,12 @@
 
 import gc
 import sys
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
 from itertools import chain
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from langgame.errors import LanggameError
-from langgame.experiments.workers import process_pool, usable_cores
+from langgame.experiments.workers import in_order, process_pool, usable_cores
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -94,17 +92,13 @@ def _opening(batches: Iterator[_Batch]) -> list[_Batch]:
 
 
 def _in_workers(work: Callable[[A], B], batches: Iterable[_Batch], cores: int) -> Iterator[B]:
-    window: deque[Future[list[B]]] = deque()
     _inherited.append(work)
     gc.freeze()  # or each worker's collector would write to, and so copy, all that it inherits
     try:
         with process_pool(cores, "fork") as pool:
-            for batch in batches:
-                window.append(pool.submit(_do, batch.items))
-                if len(window) > _BATCHES_AHEAD * cores:
-                    yield from window.popleft().result()
-            while window:
-                yield from window.popleft().result()
+            futures = (pool.submit(_do, batch.items) for batch in batches)
+            for results in in_order(futures, _BATCHES_AHEAD * cores, cancel=False):
+                yield from results
     finally:
         gc.unfreeze()
         _inherited.remove(work)

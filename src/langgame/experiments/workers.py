@@ -12,10 +12,11 @@ from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future,
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
+from io import FileIO, TextIOWrapper
 from multiprocessing.connection import Connection
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from langgame.errors import InputError, UnavailableError
+from langgame.errors import InputError, LanggameError, UnavailableError
 from langgame.learning import own
 from langgame.sources.parts import Warn
 
@@ -51,7 +52,17 @@ def ordered_map(
     with _cluster(dask, warn) if dask else _processes(jobs) as (executor, count, learners):
         futures = (executor.submit(_run, _release(), learners, work, item) for item in items)
         # Python 3.11's pool trips over cancelled futures when its processes are ended.
-        yield from in_order(futures, 4 * count, cancel=bool(dask))
+        yield from in_order(_with_fault_last(futures), 4 * count, cancel=bool(dask))
+
+
+def _with_fault_last(futures: Iterable[Future[B]]) -> Iterator[Future[B]]:
+    """A fault in reading an item becomes a failed future, so that it comes after the results before it."""
+    try:
+        yield from futures
+    except (LanggameError, OSError) as fault:
+        failed: Future[B] = Future()
+        failed.set_exception(fault)
+        yield failed
 
 
 def in_order(futures: Iterable[Future[B]], ahead: int, *, cancel: bool = True) -> Iterator[B]:
@@ -93,13 +104,22 @@ def _processes(jobs: int) -> Iterator[_Workers]:
 def process_pool(jobs: int, method: Literal["spawn", "fork"]) -> Iterator[Executor]:
     """Workers that never outlive this process."""
     watched, lifeline = multiprocessing.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(method), _follow_parent, (watched, lifeline))
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(method), _start_worker, (watched, lifeline))
     try:
         with watched, pool, lifeline:  # the lifeline closes first, so a fault or Ctrl-C waits for no task
             yield pool
             pool.shutdown()
     except BrokenExecutor:
         raise UnavailableError("a worker process died; if memory ran out, lower --jobs") from None
+
+
+def _start_worker(watched: Connection, lifeline: Connection) -> None:
+    # A progress bar's thread may have held the stream's lock at the fork, and here nothing would release it.
+    if sys.__stderr__:
+        sys.stderr = TextIOWrapper(
+            FileIO(sys.__stderr__.fileno(), "w", closefd=False), errors="replace", line_buffering=True
+        )
+    _follow_parent(watched, lifeline)
 
 
 def _follow_parent(watched: Connection, lifeline: Connection) -> None:
