@@ -1,6 +1,7 @@
 """The shipped folds stand in for the shipped weights. If a test fails, run benchmarks/refit_folds.py."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -25,7 +26,9 @@ def test_the_folds_are_in_step_with_the_shipped_weights_and_the_learner(learner)
     assert Counter(game for fold in folds for game in fold.games) == dict.fromkeys(whole.games, FOLDS - 1)
 
 
-def test_each_of_the_papers_players_gets_the_fold_that_cross_validation_gives_them(players):
+@pytest.mark.parametrize("turns", [None, 3, 10], ids=["whole", "cut to 3", "cut to 10"])
+def test_each_of_the_papers_players_gets_the_fold_that_cross_validation_gives_them(players, turns):
+    players = [replace(record, turns=record.turns[:turns]) for record in players]
     names = {record.player for record in players}
     found = folds_that_hold_out(players, Plan(FITTED), dict.fromkeys(FITTED, names))
     assert found == {name: shipped_folds()[fold] for name, fold in folds_of(names, FOLDS).items()}

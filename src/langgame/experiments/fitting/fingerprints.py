@@ -38,8 +38,11 @@ def is_held_out(turns: Sequence[Turn], setup: Setup) -> bool:
     if (base := kind_of(setup.learner).base) and not is_held_out(turns, replace(setup, learner=base)):
         return False
     model = setup.weights.models[setup.learner, setup.weights.world_for(setup.learner, world_of(turns))]
-    hashes = set(_turn_hashes(turns))
+    in_order = _turn_hashes(turns)
+    hashes = set(in_order)
+    opening = set(in_order[:_OPENING])  # if it repeats turns, it has too few to be enough
     for found in map(str.split, model.games):
-        if len(hashes.intersection(found)) >= max(1, min(_ENOUGH, len(found), len(hashes))):
+        enough = max(1, min(_ENOUGH, len(found), len(hashes)))
+        if opening.issubset(found) or len(hashes.intersection(found)) >= enough:
             return False
     return True
