@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -9,6 +10,13 @@ T = TypeVar("T")
 SNAPSHOTS = 2  # at most
 _LEAST_SPACING = 64  # turns between two snapshots
 _SPACINGS_IN_A_GAME = 32  # at most; a longer game's snapshots are further apart
+
+
+@dataclass(frozen=True)
+class _Snapshot(Generic[T]):
+    model: T
+    turns: int
+    nbytes: int
 
 
 class Undoable(Generic[T]):
@@ -27,7 +35,7 @@ class Undoable(Generic[T]):
         self.model = self.fresh()
         self.head = 0
         self.turns = 0  # how many feedbacks the model has taken
-        self._snapshots: dict[int, tuple[int, T]] = {}  # `turns` and the model, by head, from the oldest
+        self._snapshots: dict[int, _Snapshot[T]] = {}  # by head, from the oldest
 
     @property
     def heads(self) -> list[int]:
@@ -35,9 +43,9 @@ class Undoable(Generic[T]):
         return [self.head, *self._snapshots]
 
     @property
-    def models(self) -> list[T]:
-        """The present model, and the snapshots from the oldest."""
-        return [self.model, *(model for _, model in self._snapshots.values())]
+    def snapshot_bytes(self) -> int:
+        """The memory of the snapshots, as `learned` was told it."""
+        return sum([snapshot.nbytes for snapshot in self._snapshots.values()])
 
     def keep(self, snapshots: int) -> None:
         """Drop all but so many of the latest snapshots. An undo then replays more turns."""
@@ -55,8 +63,8 @@ class Undoable(Generic[T]):
         self.turns = 0
         self.model = self.fresh()  # frees the present one before a copy is made
         if head:
-            self.turns, model = self._snapshots[head]
-            self.model = deepcopy(model)
+            self.turns = self._snapshots[head].turns
+            self.model = deepcopy(self._snapshots[head].model)
         return True
 
     def adopt(self, model: T, *, head: int, turns: int) -> None:
@@ -66,14 +74,17 @@ class Undoable(Generic[T]):
         self.head = head
         self.turns = turns
 
-    def learned(self, head: int, *, snapshots: int = SNAPSHOTS) -> None:
-        """Note that the model has taken one more feedback, and that there is room for so many snapshots."""
+    def learned(self, head: int, *, snapshots: int = SNAPSHOTS, nbytes: int = 0) -> None:
+        """Note that the model has taken one more feedback, and that there is room for so many snapshots.
+
+        `nbytes` is the memory that the model now takes.
+        """
         self.head = head
         self.turns += 1
         self.keep(snapshots)
         if snapshots and self.turns % _spacing(self.turns) == 0:
             self.keep(snapshots - 1)
-            self._snapshots[head] = self.turns, deepcopy(self.model)
+            self._snapshots[head] = _Snapshot(deepcopy(self.model), self.turns, nbytes)
 
     def _drop_after(self, head: int) -> None:
         self._snapshots = {earlier: saved for earlier, saved in self._snapshots.items() if earlier <= head}

@@ -48,7 +48,7 @@ class Projection(Generic[T]):
 
     @property
     def nbytes(self) -> int:
-        models = sum(model.nbytes for model in self.half.models)
+        models = self.half.model.nbytes + self.half.snapshot_bytes
         return _GAME_BYTES + self.world_bytes + self.picks.nbytes + models
 
     def enter(self, epoch: int) -> None:
@@ -59,8 +59,9 @@ class Projection(Generic[T]):
 
     def learned(self, head: int) -> None:
         """Note one more feedback. Snapshots get only the room that the game's budget leaves."""
-        copies = (limits.GAME_BYTES - self.world_bytes) // (_GAME_BYTES + self.half.model.nbytes)
-        self.half.learned(head, snapshots=max(0, min(copies - 1, SNAPSHOTS)))
+        nbytes = self.half.model.nbytes
+        copies = (limits.GAME_BYTES - self.world_bytes) // (_GAME_BYTES + nbytes)
+        self.half.learned(head, snapshots=max(0, min(copies - 1, SNAPSHOTS)), nbytes=nbytes)
 
 
 class Projections(ABC, Generic[T]):

@@ -177,8 +177,9 @@ class Progress(History):
 
 def _text_bytes(turn: Turn) -> int:
     texts = text_bytes(turn.utterance) + text_bytes(turn.state) + text_bytes(turn.outcome)
-    values = [_VALUE_BYTES + text_bytes(f"{name}{value}") for name, value in (turn.values or {}).items()]
-    return texts + len(turn.vector) + len(turn.token_vectors) + sum(values) + _ID_BYTES * len(turn.allowed)
+    if turn.values:
+        texts += sum([_VALUE_BYTES + text_bytes(f"{name}{value}") for name, value in turn.values.items()])
+    return texts + len(turn.vector) + len(turn.token_vectors) + _ID_BYTES * len(turn.allowed)
 
 
 def _without_actions(event: Event) -> Event:
