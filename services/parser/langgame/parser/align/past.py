@@ -87,27 +87,41 @@ def tags_of(items: Ints, starts: Ints, members: Ints, role_of: Ints) -> tuple[In
 
 
 @compiled
+def _int_bounds(sizes: Longs) -> tuple[int, int, int, int, int, int]:
+    """Where each of a turn's arrays of whole numbers starts, and then where the last one ends."""
+    concept_cells = sizes[_INTS_AT]
+    role_cells = concept_cells + (sizes[_TAGS] + 1) * (sizes[_WORDS] + 1)
+    role_of = role_cells + sizes[_ROLES] * sizes[_CUES]
+    starts = role_of + sizes[_TAGS]
+    members = starts + sizes[_ITEMS] + 1
+    return concept_cells, role_cells, role_of, starts, members, members + sizes[_MEMBERS]
+
+
+@compiled
+def _float_bounds(sizes: Longs) -> tuple[int, int, int, int]:
+    """The same for its arrays of floats."""
+    weights = sizes[_FLOATS_AT]
+    log_priors = weights + sizes[_MEMBERS]
+    aligned = log_priors + sizes[_ITEMS]
+    return weights, log_priors, aligned, aligned + sizes[_TAGS] * sizes[_WORDS]
+
+
+@compiled
 def _turn(store: _Store, number: int) -> PastTurn:
     """A turn's arrays, as views of the store's."""
     turns, ints, floats = store
     sizes = turns[number]
-    tags = sizes[_TAGS]
-    words = sizes[_WORDS]
-    role_cells_at = sizes[_INTS_AT] + (tags + 1) * (words + 1)
-    role_of_at = role_cells_at + sizes[_ROLES] * sizes[_CUES]
-    starts_at = role_of_at + tags
-    members_at = starts_at + sizes[_ITEMS] + 1
-    log_priors_at = sizes[_FLOATS_AT] + sizes[_MEMBERS]
-    aligned_at = log_priors_at + sizes[_ITEMS]
+    concept_cells, role_cells, role_of, starts, members, ints_end = _int_bounds(sizes)
+    weights, log_priors, aligned, floats_end = _float_bounds(sizes)
     return PastTurn(
-        concept_cells=ints[sizes[_INTS_AT] : role_cells_at].reshape((tags + 1, words + 1)),
-        role_cells=ints[role_cells_at:role_of_at].reshape((sizes[_ROLES], sizes[_CUES])),
-        role_of=ints[role_of_at:starts_at],
-        starts=ints[starts_at:members_at],
-        members=ints[members_at : members_at + sizes[_MEMBERS]],
-        weights=floats[sizes[_FLOATS_AT] : log_priors_at],
-        log_priors=floats[log_priors_at:aligned_at],
-        aligned=floats[aligned_at : aligned_at + tags * words].reshape((tags, words)),
+        concept_cells=ints[concept_cells:role_cells].reshape((sizes[_TAGS] + 1, sizes[_WORDS] + 1)),
+        role_cells=ints[role_cells:role_of].reshape((sizes[_ROLES], sizes[_CUES])),
+        role_of=ints[role_of:starts],
+        starts=ints[starts:members],
+        members=ints[members:ints_end],
+        weights=floats[weights:log_priors],
+        log_priors=floats[log_priors:aligned],
+        aligned=floats[aligned:floats_end].reshape((sizes[_TAGS], sizes[_WORDS])),
     )
 
 
@@ -122,19 +136,18 @@ def _add(
     turns, ints, floats = store
     concept_cells, role_cells, tags, items = meant
     starts, members, weights, role_of, log_priors = every_item
-    words = concept_cells.shape[1] - 1
     size = 0
     for item in items:
         size += starts[item + 1] - starts[item]
     sizes = turns[number]
     sizes[_TAGS] = len(tags)
-    sizes[_WORDS] = words
+    sizes[_WORDS] = concept_cells.shape[1] - 1
     sizes[_ROLES] = role_cells.shape[0]
     sizes[_CUES] = role_cells.shape[1]
     sizes[_ITEMS] = len(items)
     sizes[_MEMBERS] = size
-    ints_end = sizes[_INTS_AT] + concept_cells.size + role_cells.size + len(tags) + len(items) + 1 + size
-    floats_end = sizes[_FLOATS_AT] + size + len(items) + len(tags) * words
+    ints_end = _int_bounds(sizes)[-1]
+    floats_end = _float_bounds(sizes)[-1]
     turns[number + 1, _INTS_AT] = ints_end
     turns[number + 1, _FLOATS_AT] = floats_end
     if ints_end > len(ints) or floats_end > len(floats):
