@@ -1,11 +1,13 @@
 """That a large set's work leaves the event loop when it may be long, and only then."""
 
 import threading
+from types import SimpleNamespace
 
 import pytest
 
 from langgame.embedded import in_memory
 from langgame.game import offers
+from langgame.game.effort import is_heavy_request
 from langgame.parser import models
 from langgame.worlds import custom
 
@@ -70,3 +72,11 @@ def test_long_phrases_are_searched_on_another_thread(monkeypatch, phrase, is_hea
         heavy = watch(monkeypatch, models, "complete")
         game.rank("act")
     assert heavy == [is_heavy]
+
+
+def test_a_large_worlds_teaching_is_heavy_without_being_measured():
+    class Unmeasured:
+        def ByteSize(self):
+            raise AssertionError("measuring a large request holds up the event loop")
+
+    assert is_heavy_request(Unmeasured(), SimpleNamespace(large=True, slow=False))

@@ -1,6 +1,7 @@
 """Which of a game's work may take long, and so is kept off the event loop."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from google.protobuf.message import Message
 
@@ -20,12 +21,11 @@ _TURN_REQUESTS = (SayRequest, RankRequest, ChooseRequest, RejectRequest)
 
 def is_heavy_request(request: Message, world: World) -> bool:
     """Any request but a turn's may go through all of a large world's actions."""
-    if request.ByteSize() > _LIGHT_BYTES:
-        return True
-    if not world.large:
-        return False
-    entries = max(getattr(request, "limit", 0), getattr(request, "rank", 0))
-    return world.slow or entries > _LIGHT_ENTRIES or not isinstance(request, _TURN_REQUESTS)
+    if world.large:
+        entries = max(getattr(request, "limit", 0), getattr(request, "rank", 0))
+        if world.slow or entries > _LIGHT_ENTRIES or not isinstance(request, _TURN_REQUESTS):
+            return True
+    return request.ByteSize() > _LIGHT_BYTES  # last, since measuring a large request takes long itself
 
 
 def is_heavy_turn(turn: Asked | Turn | None, shown: int = 0) -> bool:
@@ -41,6 +41,10 @@ def are_heavy_events(events: Sequence[Event], game: History | None = None) -> bo
         return True
     changes = [event.actions_changed for event in events if event.HasField("actions_changed")]
     if game and game.world.large:
-        is_long = sum([event.ByteSize() for event in events]) > _LIGHT_BYTES
-        return is_long or bool(changes) or game.world.slow or is_heavy_turn(game.asked)
-    return sum([change.ByteSize() for change in changes]) > _LIGHT_BYTES
+        return bool(changes) or game.world.slow or is_heavy_turn(game.asked) or _are_long(events)
+    return _are_long(changes)
+
+
+def _are_long(messages: Sequence[Message]) -> bool:
+    """It stops measuring at the limit."""
+    return any(total > _LIGHT_BYTES for total in accumulate(message.ByteSize() for message in messages))
